@@ -1,0 +1,1 @@
+"""Surrogate-assisted thermal design."""

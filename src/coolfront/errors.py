@@ -1,0 +1,26 @@
+"""The failures that coolfront reports by name. Anything else is a bug."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CoolfrontError(Exception):
+    """A failure with a message written for the user."""
+
+
+class InputError(CoolfrontError):
+    """Bad input. The message names the place, the cause and the fix."""
+
+
+class SolverError(CoolfrontError):
+    """A solver has no converged, physically right answer for this design."""
+
+
+def nearest_hint(name: str, valid: Iterable[str]) -> str:
+    """A sentence that points from a misspelt name to the valid ones."""
+    by_folded = {option.casefold(): option for option in valid}
+    if close := get_close_matches(name.casefold(), by_folded, n=1):
+        return f"Did you mean '{by_folded[close[0]]}'?"
+    if not by_folded:
+        return "There is none to choose from."
+    return f"Choose from: {', '.join(by_folded.values())}."

@@ -1,0 +1,1 @@
+"""The built-in solvers. Each works on its own, without a study."""

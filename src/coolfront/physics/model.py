@@ -1,0 +1,50 @@
+"""What a built-in solver declares so that a study can drive it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Annotates an input or output: `Annotated[float, Unit("m", bare="mm")]`.
+
+    `solver` is the unit of the Python value, in pint's spelling. A temperature is "degC" and a
+    temperature difference is "K". `bare` is what a study means by a number without a unit, where
+    that differs.
+    """
+
+    solver: str
+    bare: str | None = None
+
+
+class Case(BaseModel):
+    """The inputs of one solve. Each field is an input that a study may set by name."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Solution(Protocol):
+    @property
+    def outputs(self) -> Mapping[str, float]:
+        """Values by name, in the units that the model declares."""
+
+    def draw(self, folder: Path) -> list[Path]:
+        """Write pictures of the fields into an existing folder and return their paths."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """A solver with its declared inputs and outputs.
+
+    `solve` raises SolverError when it has no right answer for the case. Raise `version` whenever
+    the answers change: studies then set the runs of the old version aside.
+    """
+
+    version: int
+    case: type[Case]
+    outputs: Mapping[str, Unit]
+    solve: Callable[[Any], Solution]
