@@ -1,0 +1,10 @@
+"""A liquid-cooled plate, alone or under a battery module. See docs/cold-plate.md."""
+
+from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.solution import OUTPUTS, PlateSolution
+from coolfront.physics.cold_plate.solver import solve
+from coolfront.physics.model import Model
+
+MODEL = Model(version=1, case=ColdPlate, outputs=OUTPUTS, solve=solve)
+
+__all__ = ["MODEL", "ColdPlate", "PlateSolution", "solve"]

@@ -1,0 +1,140 @@
+"""The inputs of the cold plate, and the checks that they describe something that can be built."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from coolfront.physics.materials import ZERO_CELSIUS, FixedProperties, glycol_fraction
+from coolfront.physics.model import Case, Unit
+
+END_WALL = 0.005  # metal between a U-turn and the end of the plate, in m
+ROUNDING = 1e-9  # lengths that differ by less than this, in m, are equal
+
+Length = Annotated[float, Unit("m", bare="mm"), Field(gt=0)]
+Conductivity = Annotated[float, Unit("W/(m*K)"), Field(gt=0)]
+
+
+class ColdPlate(Case):
+    """A plate with a channel, and its load. x runs along the passes, y across them, z up."""
+
+    layout: Literal["serpentine"] = "serpentine"
+    passes: Annotated[int, Field(ge=1, le=100)] = 5
+    channel_width: Length = 0.006
+    channel_height: Length = 0.005
+    plate_length: Length = 0.330
+    plate_width: Length = 0.110
+    plate_thickness: Length = 0.008
+    plate_material: Literal["aluminium", "copper"] = "aluminium"
+
+    coolant: str | FixedProperties = "water"
+    inlet_temperature: Annotated[float, Unit("degC"), Field(gt=-ZERO_CELSIUS)] = 25.0
+    inlet_velocity: Annotated[float | None, Unit("m/s"), Field(ge=0)] = 0.1
+    flow_rate: Annotated[float | None, Unit("m^3/s", bare="L/min"), Field(ge=0)] = None
+
+    load: Literal["flux", "module"] = "flux"
+    power: Annotated[float, Unit("W"), Field(ge=0)] = 150.0
+
+    cell_rows: Annotated[int, Field(ge=1)] = 5
+    cells_per_row: Annotated[int, Field(ge=1)] = 15
+    cell_pitch: Length = 0.022
+    cell_model: Literal["bars"] = "bars"
+    cell_diameter: Length = 0.021
+    cell_height: Length = 0.070
+    cell_capacity: Annotated[float, Unit("A*h"), Field(gt=0)] = 5.0
+    cell_heat_capacity: Annotated[float, Unit("J/K"), Field(gt=0)] = 56.0
+    cell_k_axial: Conductivity = 25.0
+    cell_k_radial: Conductivity = 1.2
+    cell_resistance: Annotated[float, Unit("ohm", bare="mohm"), Field(ge=0)] = 0.033
+    cell_entropic: Annotated[float, Unit("V/K", bare="mV/K")] = 0.0
+    c_rate: float = 2.0
+    duration: Annotated[float, Unit("s"), Field(gt=0)] = 1800.0
+    initial_temperature: Annotated[float | None, Unit("degC"), Field(gt=-ZERO_CELSIUS)] = None
+    pad_thickness: Length = 0.001
+    pad_conductivity: Annotated[float, Unit("W/(m*K)"), Field(ge=0)] = 3.0
+
+    @property
+    def volume_flow(self) -> float:
+        """At the inlet, in m³/s, whichever way it was given."""
+        if self.inlet_velocity is None:
+            return self.flow_rate or 0.0
+        return self.inlet_velocity * self.channel_width * self.channel_height
+
+    @field_validator("coolant", mode="before")
+    @classmethod
+    def _known_coolant(cls, coolant: Any) -> Any:
+        # Choosing the member of the union here gives one message instead of one for each member.
+        if isinstance(coolant, Mapping):
+            return FixedProperties.model_validate(coolant)
+        if not isinstance(coolant, FixedProperties):
+            glycol_fraction(str(coolant))
+        return coolant
+
+    @model_validator(mode="before")
+    @classmethod
+    def _flow_rate_replaces_default_velocity(cls, inputs: Any) -> Any:
+        if isinstance(inputs, Mapping) and inputs.get("flow_rate") is not None:
+            return {"inlet_velocity": None, **inputs}
+        return inputs
+
+    @model_validator(mode="after")
+    def _one_flow(self) -> Self:
+        if self.inlet_velocity is not None and self.flow_rate is not None:
+            raise ValueError(
+                f"inlet_velocity ({self.inlet_velocity:g} m/s) and flow_rate "
+                f"({self.flow_rate * 60e3:g} L/min) both set the flow. Give only one of them."
+            )
+        if self.inlet_velocity is None and self.flow_rate is None:
+            raise ValueError("Nothing sets the flow. Give inlet_velocity or flow_rate.")
+        if self.load == "flux" and self.volume_flow == 0:
+            name = "inlet_velocity" if self.flow_rate is None else "flow_rate"
+            raise ValueError(
+                f"{name} is 0, and without flow a plate under load = 'flux' has no steady "
+                f"temperature. Raise {name}, or use load = 'module'."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _channel_fits(self) -> Self:
+        if self.passes * self.channel_width > self.plate_width - ROUNDING:
+            raise ValueError(
+                f"{self.passes} passes of channel_width {_mm(self.channel_width)} leave no wall "
+                f"in plate_width {_mm(self.plate_width)}. Use fewer passes, a wider plate or a "
+                f"channel_width below {_mm(self.plate_width / self.passes)}."
+            )
+        if self.channel_height > self.plate_thickness - ROUNDING:
+            raise ValueError(
+                f"channel_height {_mm(self.channel_height)} leaves no wall in plate_thickness "
+                f"{_mm(self.plate_thickness)}. Use a lower channel or a thicker plate."
+            )
+        shortest = 2 * (END_WALL + self.channel_width)
+        if self.plate_length < shortest + ROUNDING:
+            raise ValueError(
+                f"plate_length {_mm(self.plate_length)} has no room for U-turns of channel_width "
+                f"{_mm(self.channel_width)} that stay {_mm(END_WALL)} from its ends. Use a "
+                f"narrower channel or a plate_length above {_mm(shortest)}."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _module_fits(self) -> Self:
+        if self.load != "module":
+            return self
+        if self.cell_diameter > self.cell_pitch + ROUNDING:
+            raise ValueError(
+                f"Cells of cell_diameter {_mm(self.cell_diameter)} overlap at cell_pitch "
+                f"{_mm(self.cell_pitch)}. Raise cell_pitch to at least the diameter."
+            )
+        for count, side in (("cell_rows", "plate_width"), ("cells_per_row", "plate_length")):
+            needed = getattr(self, count) * self.cell_pitch
+            if needed > getattr(self, side) + ROUNDING:
+                raise ValueError(
+                    f"{count} = {getattr(self, count)} at cell_pitch {_mm(self.cell_pitch)} needs "
+                    f"{_mm(needed)}, but {side} is {_mm(getattr(self, side))}. Lower {count} or "
+                    f"raise {side}."
+                )
+        return self
+
+
+def _mm(metres: float) -> str:
+    return f"{metres * 1e3:.6g} mm"

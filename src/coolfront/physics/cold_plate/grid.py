@@ -1,0 +1,111 @@
+"""A box grid whose lines follow the channel's walls, and the coolant's path through it.
+
+The number of boxes depends on whole-number inputs alone. A change of any length stretches the
+grid and never snaps it, which keeps the outputs smooth.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coolfront.physics.cold_plate.case import END_WALL, ColdPlate
+from coolfront.physics.materials import Array
+
+Index = NDArray[np.intp]
+
+METAL = -1
+
+BOXES_ALONG_PASS = 28
+BOXES_ACROSS_CHANNEL = 2
+BOXES_ACROSS_ALL_RIBS = 24
+BOXES_IN_END_WALL = 1
+BOXES_IN_SKIN = 1
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Box edges along each axis, and the coolant segment that fills each box, or METAL."""
+
+    x: Array
+    y: Array
+    z: Array
+    segment: Index  # (nx, ny, nz)
+
+
+@dataclass(frozen=True)
+class Path:
+    """The coolant's segments, from inlet to outlet.
+
+    A leg is a straight stretch. Even legs are the passes; odd legs link them in the U-turns.
+    """
+
+    length: Array
+    leg: Index
+
+    @property
+    def from_inlet(self) -> Array:
+        """Distance along the centreline to the start of each segment."""
+        return np.cumsum(self.length) - self.length
+
+    @property
+    def from_corner(self) -> Array:
+        """Distance from the start of its leg to the start of each segment."""
+        return self.from_inlet - self.from_inlet[np.searchsorted(self.leg, self.leg)]
+
+
+def serpentine(case: ColdPlate, refinement: int) -> tuple[Grid, Path]:
+    """The grid and path of a serpentine, with `refinement` times the default boxes each way."""
+    wall, across = refinement * BOXES_IN_END_WALL, refinement * BOXES_ACROSS_CHANNEL
+    half_rib = refinement * max(2, math.ceil(BOXES_ACROSS_ALL_RIBS / (2 * case.passes)))
+    skin = refinement * BOXES_IN_SKIN
+
+    width = case.channel_width
+    end = [_even(END_WALL, wall), _even(width, across)]
+    straight = _graded(case.plate_length - 2 * (END_WALL + width), refinement * BOXES_ALONG_PASS)
+    rib = _even((case.plate_width / case.passes - width) / 2, half_rib)
+    cover = _even((case.plate_thickness - case.channel_height) / 2, skin)
+    dx = np.concatenate([*end, straight, *end[::-1]])
+    dy = np.concatenate([rib, _even(width, across), rib] * case.passes)
+    dz = np.concatenate([cover, _even(case.channel_height, across), cover])
+
+    segment = np.full((dx.size, dy.size, dz.size), METAL)
+    channel = segment[:, :, skin:-skin]
+    lengths: list[float] = []
+    legs: list[int] = []
+
+    def add(boxes: Index, length: float, leg: int) -> None:
+        boxes[...] = len(lengths)
+        lengths.append(length)
+        legs.append(leg)
+
+    for number in range(case.passes):
+        last = number == case.passes - 1
+        low = number * (2 * half_rib + across) + half_rib
+        downstream = range(dx.size)[:: -1 if number % 2 else 1]
+        columns = downstream[wall if number else 0 : None if last else -wall]
+        for i in columns:
+            add(channel[i, low : low + across], dx[i], 2 * number)
+        if not last:
+            left = min(columns[-across:])
+            for j in range(low + across, low + across + 2 * half_rib):
+                add(channel[left : left + across, j], dy[j], 2 * number + 1)
+
+    return Grid(_edges(dx), _edges(dy), _edges(dz), segment), Path(
+        np.array(lengths), np.array(legs)
+    )
+
+
+def _even(length: float, count: int) -> Array:
+    return np.full(count, length / count)
+
+
+def _graded(length: float, count: int) -> Array:
+    """Sizes that shrink towards both ends, where heat transfer changes fastest."""
+    even = np.linspace(0, 1, count + 1)
+    return length * np.diff(even - 0.7 * np.sin(2 * np.pi * even) / (2 * np.pi))
+
+
+def _edges(sizes: Array) -> Array:
+    return np.concatenate([[0.0], np.cumsum(sizes)])

@@ -1,0 +1,124 @@
+"""Properties of plate metals and liquid coolants, in SI units with temperatures in degC."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
+
+from coolfront.physics.model import Case
+
+Array = NDArray[np.float64]
+
+ZERO_CELSIUS = 273.15
+ATMOSPHERE = 101_325.0
+MOST_GLYCOL_PERCENT = 60  # where CoolProp's data for the mixture end
+
+
+@dataclass(frozen=True)
+class Solid:
+    density: float
+    conductivity: float
+    heat_capacity: float
+
+
+SOLIDS = {
+    "aluminium": Solid(density=2719.0, conductivity=202.4, heat_capacity=871.0),
+    "copper": Solid(density=8978.0, conductivity=387.6, heat_capacity=381.0),
+}
+
+
+class FixedProperties(Case):
+    """A coolant whose properties do not change with temperature."""
+
+    density: Annotated[float, Field(gt=0)]
+    viscosity: Annotated[float, Field(gt=0)]
+    conductivity: Annotated[float, Field(gt=0)]
+    heat_capacity: Annotated[float, Field(gt=0)]
+
+
+@dataclass(frozen=True)
+class Properties:
+    """A liquid's properties at each of several temperatures."""
+
+    density: Array
+    viscosity: Array
+    conductivity: Array
+    heat_capacity: Array
+
+    @property
+    def prandtl(self) -> Array:
+        return self.viscosity * self.heat_capacity / self.conductivity
+
+
+@dataclass(frozen=True)
+class Liquid:
+    """A coolant between its freezing and boiling points.
+
+    `table` has a row per entry of `temperatures`: density, viscosity, conductivity, heat capacity.
+    """
+
+    name: str
+    freezes: float
+    boils: float
+    temperatures: Array
+    table: Array
+
+    def at(self, temperature: ArrayLike) -> Properties:
+        """Beyond the liquid range the values at its ends hold, so that an iteration may stray."""
+        where = np.asarray(temperature, dtype=float)
+        return Properties(*(np.interp(where, self.temperatures, column) for column in self.table.T))
+
+    def enthalpy_rise(self, start: float, end: float) -> float:
+        """The integral of the heat capacity, in J/kg, by Simpson's rule."""
+        heat_capacity = self.at([start, (start + end) / 2, end]).heat_capacity
+        return float((end - start) * (heat_capacity @ [1, 4, 1]) / 6)
+
+
+def glycol_fraction(name: str) -> float:
+    """The mass fraction of ethylene glycol in a named coolant. Raises ValueError if unknown."""
+    if name == "water":
+        return 0.0
+    match = re.fullmatch(r"glycol(\d+(?:\.\d+)?)", name)
+    if match is None or not 0 < float(match[1]) <= MOST_GLYCOL_PERCENT:
+        raise ValueError(
+            f"'{name}' is not a known coolant. Use 'water', 'glycol' followed by a percentage by "
+            f"mass up to {MOST_GLYCOL_PERCENT} (such as 'glycol50'), or a table of density, "
+            "viscosity, conductivity and heat_capacity in SI units."
+        )
+    return float(match[1]) / 100
+
+
+@cache
+def liquid(coolant: str | FixedProperties) -> Liquid:
+    """The coolant of that name at atmospheric pressure, or one with fixed properties."""
+    if isinstance(coolant, str):
+        return _from_coolprop(coolant)
+    row = [coolant.density, coolant.viscosity, coolant.conductivity, coolant.heat_capacity]
+    return Liquid("the coolant", -ZERO_CELSIUS, math.inf, np.zeros(1), np.array([row]))
+
+
+def _from_coolprop(name: str) -> Liquid:
+    from CoolProp import CoolProp
+
+    if fraction := glycol_fraction(name):
+        state = CoolProp.AbstractState("INCOMP", "MEG")
+        state.set_mass_fractions([fraction])
+        freezes, boils = state.keyed_output(CoolProp.iT_freeze), state.Tmax()
+    else:
+        state = CoolProp.AbstractState("IF97", "Water")
+        state.update(CoolProp.PQ_INPUTS, ATMOSPHERE, 0)
+        freezes, boils = ZERO_CELSIUS, state.T()
+
+    def properties(kelvin: float) -> list[float]:
+        state.update(CoolProp.PT_INPUTS, ATMOSPHERE, kelvin)
+        return [state.rhomass(), state.viscosity(), state.conductivity(), state.cpmass()]
+
+    # CoolProp refuses the end points themselves. 400 rows interpolate to better than 0.01 %.
+    kelvins = np.linspace(freezes + 0.01, boils - 0.01, 400)
+    table = np.array([properties(kelvin) for kelvin in kelvins])
+    return Liquid(name, freezes - ZERO_CELSIUS, boils - ZERO_CELSIUS, kelvins - ZERO_CELSIUS, table)
