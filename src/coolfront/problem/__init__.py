@@ -1,0 +1,1 @@
+"""What is to be designed: variables, responses, limits, rules, formulas and units."""
