@@ -1,0 +1,126 @@
+"""Telling the runs from the notes, totals and repeated headers among them."""
+
+import re
+from pathlib import Path
+
+from coolfront.errors import InputError
+from coolfront.tables.cells import is_failure, is_number, is_word, readings
+from coolfront.tables.headers import fold
+from coolfront.tables.records import BLANKS, Dialect, Record
+
+_TOTAL = re.compile(
+    r"(grand)?totals?|sum(me)?|mean|average|avg|mittelwert|median|std?(dev)?|standarddeviation|count"
+)
+_EXTREMES = {"min": min, "minimum": min, "max": max, "maximum": max}
+
+
+def select_rows(
+    path: Path, below: list[Record], heading: list[Record], dialect: Dialect
+) -> tuple[list[Record], list[int]]:
+    """The runs among the lines below the heading, and the line numbers of the notes."""
+    header = heading[0]
+    repeats = {_folded(record) for record in heading}
+    lines = [r for r in below if r.is_data or _folded(r) not in repeats]
+    _check_comments(path, lines, header)
+    rows = _without_commented_out([record for record in lines if not record.is_comment])
+    numeric = _numeric_positions(rows, len(header.cells))
+    if len(header.filled) > 1 and numeric:
+        rows = [row for row in rows if not _is_caption(row)]
+    while rows and _is_footer(rows, numeric, len(header.cells), dialect):
+        rows.pop()
+    for row in rows:
+        _check_width(path, row, header, dialect)
+    kept = {row.line for row in rows}
+    return rows, [record.line for record in lines if record.line not in kept]
+
+
+def _folded(record: Record) -> tuple[str, ...]:
+    return tuple(fold(cell.lstrip("'")) for cell in record.uncommented if cell)
+
+
+def _check_comments(path: Path, lines: list[Record], header: Record) -> None:
+    """Under a header that is a comment, a second export with other columns would go unseen."""
+    names = set(_folded(header))
+    for record in lines if header.is_comment else ():
+        if record.is_comment and 2 * len(names.intersection(_folded(record))) > len(names):
+            raise InputError(
+                f"{path}, line {record.line}: this header differs from the one on line "
+                f"{header.line}. Give each table its own file."
+            )
+
+
+def _without_commented_out(rows: list[Record]) -> list[Record]:
+    """Among plain rows, "#7" is a row that was commented out. On every row it is a label."""
+    plain = [row for row in rows if not re.fullmatch(r"#\d+", row.cells[0])]
+    return plain if any(row.is_data and is_number(row.cells[0]) for row in plain) else rows
+
+
+def _numeric_positions(rows: list[Record], width: int) -> list[int]:
+    sample = [row.padded(width) for row in rows[:200] if row.is_data]
+    columns = [[cells[position] for cells in sample] for position in range(width)]
+    return [
+        position
+        for position, cells in enumerate(columns)
+        if any(map(is_number, cells)) and sum(map(is_number, cells)) >= sum(map(is_word, cells))
+    ]
+
+
+def _is_caption(row: Record) -> bool:
+    """Words alone on their line, unless they are the label of a run yet to be filled in."""
+    only = row.filled[0]
+    return len(row.filled) == 1 and is_word(only) and not re.fullmatch(r"\S+ ?\d+", only)
+
+
+def _is_footer(rows: list[Record], numeric: list[int], width: int, dialect: Dialect) -> bool:
+    row = rows[-1]
+    cells = row.padded(width)
+    values = {position: cells[position] for position in numeric if cells[position]}
+    words = sum(map(is_word, values.values()))
+    title = fold(row.filled[0]).rstrip(":")
+    if len(rows) > 1 and _TOTAL.fullmatch(title):
+        return True
+    if len(rows) > 1 and title in _EXTREMES:
+        # A run may be named "max" too, but it will not hold the largest value of every column.
+        above = [r.padded(width) for r in rows[:-1] if not _is_summary(r)]
+        return all(
+            _value(cell) == _EXTREMES[title](_values([c[position] for c in above]), default=None)
+            for position, cell in values.items()
+            if is_number(cell)
+        )
+    stands_apart = len(rows) > 1 and row.line > rows[-2].line + 1
+    is_ragged = dialect.delimiter == BLANKS and len(row.cells) != width
+    return words > 0 and (
+        words == len(values)
+        and not row.is_data
+        or ((stands_apart or is_ragged) and is_word(row.filled[0]) and 2 * words >= len(values))
+    )
+
+
+def _is_summary(row: Record) -> bool:
+    title = fold(row.filled[0]).rstrip(":")
+    return title in _EXTREMES or bool(_TOTAL.fullmatch(title))
+
+
+def _value(cell: str) -> float:
+    return min(readings(cell).values(), key=abs)
+
+
+def _values(cells: list[str]) -> list[float]:
+    return [_value(cell) for cell in cells if is_number(cell)]
+
+
+def _check_width(path: Path, row: Record, header: Record, dialect: Dialect) -> None:
+    width = len(header.cells)
+    is_spaced = dialect.delimiter == BLANKS
+    if any(row.cells[width:]):
+        fix = "Name every column, and put quotes around a value that holds the delimiter"
+        fix += ", such as a number with a decimal comma." if dialect.delimiter == "," else "."
+    elif is_spaced and len(row.cells) < width and not is_failure(row.cells[-1]):
+        fix = 'Between blanks a missing value cannot be placed: write "" for it, and put quotes '
+        fix += "around a name of several words."
+    else:
+        return
+    raise InputError(
+        f"{path}, line {row.line} has {len(row.cells)} cells, but the header on line "
+        f"{header.line} has {width}. {fix}"
+    )

@@ -1,0 +1,55 @@
+"""Mending the headers of OpenFOAM and COMSOL, so that each number has one name."""
+
+import re
+
+from coolfront.tables.cells import is_number
+from coolfront.tables.records import Record
+
+_COMPONENTS = {3: "x y z", 6: "xx xy xz yy yz zz", 9: "xx xy xz yx yy yz zx zy zz"}
+
+
+def join_probe_header(records: list[Record]) -> list[Record]:
+    """OpenFOAM may number its probes on one line and put "# Time" alone on the next."""
+    for position, (probes, time) in enumerate(zip(records[:1000], records[1:], strict=False)):
+        if time.is_comment and time.uncommented == ("Time",) and probes.uncommented[0] == "Probe":
+            joined = Record(time.line, time.cells + probes.cells[1:])
+            return [joined, *records[position + 2 :]]
+    return records
+
+
+def regroup_names(header: Record, first_row: Record) -> Record:
+    """COMSOL's text export has blanks inside names. There, each name ends with its unit."""
+    if len(header.cells) <= len(first_row.cells):
+        return header
+    if header.cells[0].startswith("# ") and len(header.cells) == len(first_row.cells) - 1:
+        return header
+    names = re.split(r"(?<=[)\]]) ", " ".join(header.cells))
+    return Record(header.line, tuple(names)) if len(names) == len(first_row.cells) else header
+
+
+def spread_vectors(header: Record, below: list[Record]) -> tuple[Record, list[Record]]:
+    """Give each component of a vector such as (0 0 1) a column: U_x, U_y, U_z."""
+    first = next((record for record in below if record.is_data), header)
+    sizes = [len(_components(cell)) for cell in first.cells]
+    if max(sizes) == 1 or len(sizes) != len(header.cells):
+        return header, below
+    names: list[str] = []
+    for name, size in zip(header.cells, sizes, strict=True):
+        listed = name.strip("()").split()
+        if size == 1:
+            names.append(name)
+        elif name.startswith("(") and len(listed) == size:
+            names += listed
+        else:
+            names += [f"{name}_{axis}" for axis in _COMPONENTS[size].split()]
+    rows = [
+        Record(record.line, tuple(part for cell in record.cells for part in _components(cell)))
+        for record in below
+        if record.is_data or record.cells != header.cells
+    ]
+    return Record(header.line, tuple(names)), rows
+
+
+def _components(cell: str) -> list[str]:
+    parts = cell[1:-1].split() if cell.startswith("(") and cell.endswith(")") else []
+    return parts if len(parts) in _COMPONENTS and any(map(is_number, parts)) else [cell]

@@ -1,0 +1,137 @@
+"""What a header cell says: a name, a unit, and whether the column is only bookkeeping."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from coolfront.problem.units import is_unit
+
+WORKBENCH_ID = re.compile(r"(P\d+) - (?=\S)", re.IGNORECASE)
+
+_BRACKETED = re.compile(r"(.*?\S)(\s*)(?:\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\))", re.DOTALL)
+_FUNCTION = re.compile(
+    r"min|max|sum|mag|CoV|log|ln|exp|sqrt|abs|[a-z]*(Average|Integrate|Sum)|average"
+)
+_TEMPERATURE = r"(?i:temp|^d?t(_|max|min|avg|in|out)|_t$|delta_?t|spread)"
+_PLAIN_UNITS = "mm cm um µm mm2 m2 kg degC degF °C Pa kPa MPa mbar psi kW Hz rpm deg cfm gpm lpm"
+_RATIOS = "m/s mm/s L/min mL/min L/h kg/s g/s m3/s m3/h K/W degC/W W/m2 W/cm2 W/m2K W/mK"
+# Lower-case spelling -> unit. Taken as written, "PA" would be a petaampere and "k" a constant.
+_COMMON = {unit.lower(): unit for unit in f"{_PLAIN_UNITS} {_RATIOS} m s K C W bar".split()}
+# Suffix -> (unit, what the name before it must look like): fin_w and T_bar have no unit.
+_SUFFIXES = {unit.lower(): (unit, "") for unit in _PLAIN_UNITS.split()}
+_SUFFIXES |= {
+    u.lower().replace("/", per): (u, "") for u in _RATIOS.split() for per in ("_", "_per_")
+}
+_SUFFIXES |= {
+    "deg_c": ("degC", ""),
+    "mps": ("m/s", ""),
+    "pct": ("%", ""),
+    "mW": ("mW", ""),
+    "K": ("K", ""),
+    "k": ("K", _TEMPERATURE),
+    "c": ("C", _TEMPERATURE),
+    "w": ("W", r"(?i:power|heat|load|loss|pump|^[pq](_|$))"),
+    "m": ("m", r"(?i:width|height|length|thick|diam|radius|depth|pitch|gap|spacing)"),
+    "s": ("s", r"(?i:time|duration|period)"),
+    "bar": ("bar", r"(?i:press|dp|delta_?p)"),
+}
+# Words that qualify a name as often as they give its unit -> the names that they qualify.
+_QUALIFIERS = {"min": r"(?i)^(?!.*(time|duration))", "in": r"^[TPp]$|(?i:temp|press|flow|veloc)"}
+
+_LABELS = re.compile(
+    r"#|(case|run|design|designpoint|dp|sim|simulation|sample|trial|eval|experiment)"
+    r"(id|name|no|nr|number|#)|case|run|designs?|designpoints?|name|id|label|trial|simulation"
+)
+_BOOKKEEPING = re.compile(
+    r"(std|run)order|pttype|centerpt|blocks?|pattern|status|state|interface|feasible|pareto"
+    r"|notes?|comments?|remarks?|description|date|datetime|timestamp|created|modified|author"
+    r"|index|no|nr|retain(ed)?(data)?|writedata|capturesimulationreportdata|converged|split"
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    name: str
+    unit: str
+    header: str
+
+
+def fold(name: str) -> str:
+    """The name without the differences of case and spacing that people do not notice."""
+    return re.sub(r"[\s_.-]+", "", name).casefold()
+
+
+def make_column(index: int, header: str, described: str, unit_cell: str) -> Column:
+    """`described` is the header, or what a comment says in its place."""
+    text = " ".join(described.split())
+    if prefix := WORKBENCH_ID.match(text):
+        text = text[prefix.end() :]
+    name, unit = _split_brackets(text) or _split_suffix(text) or (text, "")
+    if written := _unit_in_row(unit_cell):
+        stated = _known_unit(written)
+        if not stated or (unit and unit != stated and text.endswith(("]", ")"))):
+            # Kept in the name, a unit in doubt cannot be passed over by matching the bare name.
+            name, unit = f"{text} [{written}]", ""
+        else:
+            unit = stated
+    return Column(index, name or f"column {index + 1}", unit, header)
+
+
+def is_units_row(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell and cell != "#"]
+    if filled and fold(filled[0]).strip("[]():") in ("unit", "units"):
+        return True
+    units = [
+        bool(re.fullmatch(r"\[[^,]*\]|\(\D*\)|'?[-–]", cell) or _known_unit(cell))
+        for cell in filled
+    ]
+    return sum(units) > 2 * len(units) / 3
+
+
+def _unit_in_row(cell: str) -> str:
+    if cell[:1] + cell[-1:] in ("[]", "()"):
+        cell = cell[1:-1].strip()
+    return "" if fold(cell).strip(":") in ("", "–", "#", "unit", "units") else cell
+
+
+def _known_unit(text: str) -> str:
+    unit = _COMMON.get(text.lower(), text) if text != "mPa" else text
+    return unit if is_unit(unit) else ""
+
+
+def _split_brackets(text: str) -> tuple[str, str] | None:
+    if not (match := _BRACKETED.fullmatch(text)):
+        return None
+    name, gap, square, round_ = match.groups()
+    written = (square or round_ or "").strip()
+    if round_ is not None:
+        if written in _QUALIFIERS and re.search(_QUALIFIERS[written], name):
+            return None
+        looks_common = written.lower() in _COMMON or re.search(r"[/°%^]|^mW$", written)
+        if not gap and (_FUNCTION.fullmatch(name) or not looks_common):
+            return None
+    if written in ("", "-"):
+        return name, ""
+    is_index = written.isdigit() and not gap
+    unit = "" if is_index else _known_unit(written)
+    return (name, unit) if unit else None
+
+
+def _split_suffix(text: str) -> tuple[str, str] | None:
+    for gap in re.finditer(r"(?<=\w)[_ ]", text):
+        name, suffix = text[: gap.start()], re.sub("[ /]", "_", text[gap.end() :])
+        unit, needed = _SUFFIXES.get(suffix) or _SUFFIXES.get(suffix.lower(), ("", ""))
+        if unit and re.search(needed, name):
+            return name, unit
+    return None
+
+
+def names_runs(column: Column) -> bool:
+    # A capital ID is also an inner diameter, which the reader tells by its values.
+    return not column.unit and bool(_LABELS.fullmatch(fold(column.name)))
+
+
+def keeps_books(column: Column) -> bool:
+    is_listed = not column.unit and _BOOKKEEPING.fullmatch(fold(column.name))
+    return bool(is_listed) or not column.header

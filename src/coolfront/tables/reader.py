@@ -1,0 +1,121 @@
+"""From a file to a table."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from coolfront.errors import InputError
+from coolfront.tables.blocks import Block, last_invalidation, read_blocks
+from coolfront.tables.cells import decimal_marks, is_failure, is_number, unescape
+from coolfront.tables.headers import Column, fold, make_column, names_runs
+from coolfront.tables.limits import check_extent, check_limit
+from coolfront.tables.records import Dialect, Record
+from coolfront.tables.table import Form, Row, Table
+from coolfront.tables.text import read_text
+from coolfront.tables.workbook import is_workbook, read_sheet
+
+_STATUS_NAME = re.compile(r"(run|case|solver|solution|update|design|job)?(status|state)")
+_FAILED = re.compile(r"(?<!no )\b(fail|error|diverg|crash|abort|cancel|killed|not succe)", re.I)
+_OUT_OF_DATE = re.compile(r"needs update|out.of.date|outdated|update required", re.I)
+
+
+def read_table(path: Path, sheet: str | None = None) -> Table:
+    records, dialect = _read_records(path, sheet)
+    if not records:
+        raise InputError(f"{path} is empty. A table needs at least a line of column names.")
+    blocks = read_blocks(path, records, dialect)
+    count = sum(len(block.rows) for block in blocks)
+    check_limit(path, count, "rows")
+    columns, slots = _merge_columns(blocks)
+    check_extent(path, count, len(columns))
+    statuses = [column for column in columns if _STATUS_NAME.fullmatch(fold(column.name))]
+    invalidation = last_invalidation(records)
+    rows = []
+    for block, places in zip(blocks, slots, strict=True):
+        for record in block.rows:
+            placed = dict(zip(places, record.cells, strict=False))
+            cells = tuple(unescape(placed.get(column.index, "")) for column in columns)
+            failure = _failed_status(cells, statuses, columns)
+            if record.line < invalidation:
+                failure = f"declared invalid by Workbench on line {invalidation}"
+            rows.append(Row(record.line, cells, failure))
+    label = _find_label(columns, rows)
+    values = (row.cells[column.index] for column in columns if column != label for row in rows)
+    form = Form(dialect, _heading(blocks[-1]), slots[-1], frozenset(decimal_marks(values)))
+    skipped = tuple(line for block in blocks for line in block.skipped)
+    return Table(path, columns, tuple(rows), label, skipped, form)
+
+
+def _read_records(path: Path, sheet: str | None) -> tuple[list[Record], Dialect]:
+    try:
+        check_limit(path, path.stat().st_size / 1e6, "MB")
+        content = path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the table's name and folder.") from None
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be read: {error.strerror}. It must be a file that no program has locked."
+        ) from error
+    if is_workbook(content):
+        return read_sheet(path, content, sheet), Dialect(is_workbook=True)
+    if sheet is not None:
+        raise InputError(f"{path} is not a workbook, so it has no sheet '{sheet}'. Leave it out.")
+    return read_text(path, content)
+
+
+def _merge_columns(blocks: list[Block]) -> tuple[tuple[Column, ...], list[tuple[int | None, ...]]]:
+    """The columns of all blocks, and for each block the column at each position of its lines."""
+    columns: dict[tuple[str, str, int], Column] = {}
+    slots = []
+    for block in blocks:
+        headers = [unescape(cell) for cell in block.header.uncommented]
+        units = dict(enumerate(block.units.uncommented if block.units else ()))
+        places: list[int | None] = []
+        for position, header in enumerate(headers):
+            if not header and not any(any(r.cells[position : position + 1]) for r in block.rows):
+                places.append(None)
+                continue
+            described = block.parameters.get(header.upper(), header)
+            column = make_column(len(columns), header, described, unescape(units.get(position, "")))
+            # A parameter keeps its id when it is renamed. In another unit it is another column.
+            key = (header, column.unit, headers[:position].count(header))
+            columns[key] = replace(column, index=columns.get(key, column).index)
+            places.append(columns[key].index)
+        slots.append(tuple(places))
+    return tuple(columns.values()), slots
+
+
+def _failed_status(
+    cells: tuple[str, ...], statuses: list[Column], columns: tuple[Column, ...]
+) -> str | None:
+    for column in statuses:
+        status = cells[column.index]
+        # Fluent keeps the old outputs of a design point whose inputs have been changed.
+        is_stale = _OUT_OF_DATE.search(status) and any(
+            cells[output.index] for output in columns if output.name.lower().endswith("-op")
+        )
+        if is_failure(status) or _FAILED.search(status) or is_stale:
+            return f"its {column.name} is '{status}'"
+    return None
+
+
+def _find_label(columns: tuple[Column, ...], rows: list[Row]) -> Column | None:
+    for column in columns:
+        cells = [row.cells[column.index] for row in rows if row.cells[column.index]]
+        is_distinct = len(set(cells)) == len(cells)
+        is_text = bool(cells) and not any(map(is_number, cells))
+        is_first = column.index == 0
+        if names_runs(column) and (is_first or is_distinct):
+            return column
+        # "DP" is a design point if it holds names, and a pressure drop if it holds numbers.
+        if is_first and is_distinct and (not column.header or (is_text and column.name == "DP")):
+            return column
+    return None
+
+
+def _heading(block: Block) -> tuple[tuple[str, ...], ...]:
+    lines = [record.cells for record in (block.header, block.units) if record]
+    ids = [cell.upper() for cell in block.header.cells]
+    if defined := [block.parameters[name] for name in ids if name in block.parameters]:
+        lines[:0] = [("# The parameters defined in the project are:",), ("# ", *defined)]
+    return tuple(tuple(map(unescape, cells)) for cells in lines)

@@ -1,0 +1,74 @@
+"""Writing tables: plain CSV, or more rows for a user's own file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from coolfront.tables.cells import escape, readings
+from coolfront.tables.headers import Column
+from coolfront.tables.records import BLANKS, Dialect, Record
+from coolfront.tables.table import Table
+
+Value = str | float | bool | None
+
+
+def render_csv(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
+    """Plain UTF-8 CSV in which no text can become a spreadsheet formula."""
+    lines = [[_cell(value, ".") for value in row] for row in (header, *rows)]
+    return _join(lines, Dialect(newline="\n")).encode()
+
+
+def render_like(table: Table, rows: Sequence[Mapping[Column, str | float]]) -> bytes:
+    """The table's header and these rows, in its columns, delimiter, decimal mark and encoding."""
+    form, dialect = table.form, table.form.dialect
+    mark = "," if form.decimal_marks == {","} and not dialect.is_workbook else "."
+    lines = [[escape(cell) for cell in cells] for cells in form.heading]
+    for row in rows:
+        values = {column.index: value for column, value in row.items()}
+        cells = [_cell(None if slot is None else values.get(slot), mark) for slot in form.slots]
+        if Record(0, tuple(cells)).is_comment:
+            cells[0] = f"'{cells[0]}"
+        lines.append(cells)
+    text = _join(lines, dialect)
+    if dialect.declares_delimiter:
+        text = f"sep={dialect.delimiter}{dialect.newline}{text}"
+    try:
+        return text.encode(dialect.encoding)
+    except UnicodeEncodeError:
+        return text.encode("utf-8-sig")
+
+
+def _cell(value: Value, decimal_mark: str) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return escape(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = repr(float(value) + 0.0).removesuffix(".0").replace(".", decimal_mark)
+    if text == "-inf":  # a formula to a spreadsheet
+        return escape(text)
+    # 1,234 could be read back as a thousand and more. 1,2340 cannot.
+    return f"{text}0" if "," in text and len(readings(text)) > 1 else text
+
+
+def _join(lines: list[list[str]], dialect: Dialect) -> str:
+    if dialect.delimiter == BLANKS:
+        return "".join(" ".join(map(_token, cells)) + dialect.newline for cells in lines)
+    stream = io.StringIO()
+    # The writer quotes only the characters of its own line ending, and both need it.
+    writer = csv.writer(stream, delimiter=dialect.delimiter, lineterminator="\r\n")
+    for cells in lines:
+        writer.writerow(cells)
+        stream.seek(stream.tell() - 2)
+        stream.truncate()
+        stream.write(dialect.newline)
+    return stream.getvalue()
+
+
+def _token(cell: str) -> str:
+    """Between blanks, quotes keep an empty cell in its place and a name in one piece."""
+    if re.fullmatch(r'([#%] )?[^\s"(\[,;|#%][^\s",;|]*|[#%][^\s",;|]+|-?\d+,\d+', cell):
+        return cell
+    return '"{}"'.format(" ".join(cell.splitlines()).replace('"', '""'))

@@ -1,0 +1,160 @@
+"""A table that has been read, and what can be asked of it."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from coolfront.errors import InputError
+from coolfront.tables.cells import (
+    decimal_marks,
+    is_blank,
+    is_failure,
+    is_number,
+    is_word,
+    readings,
+)
+from coolfront.tables.headers import WORKBENCH_ID, Column, fold, keeps_books, names_runs
+from coolfront.tables.records import Dialect
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,4}([./-])(\d\d?|[A-Za-z]{3})\1\d{2,4}\b")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: tuple[str, ...]
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Form:
+    """What it takes to write more rows the way the file has them."""
+
+    dialect: Dialect = field(default_factory=Dialect)
+    heading: tuple[tuple[str, ...], ...] = ()  # the lines above the rows
+    slots: tuple[int | None, ...] = ()  # the column at each position of a line; None if unused
+    decimal_marks: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    label: Column | None
+    skipped: tuple[int, ...] = ()  # lines under the header that were taken for notes or totals
+    form: Form = field(default_factory=Form, repr=False)
+
+    def find(self, name: str) -> Column | None:
+        """The column of this name, header or Workbench id. "T#2" is the second one named T."""
+        matches = self._matches(name)
+        if not matches and (numbered := re.fullmatch(r"(.+?)\s*#([1-9]\d{0,3})", name)):
+            matches = self._matches(numbered[1])[int(numbered[2]) - 1 :][:1]
+        if len(matches) > 1:
+            found = ", ".join(f"'{c.header}' (column {c.index + 1})" for c in matches)
+            is_repeated = len({column.name for column in matches}) == 1
+            raise InputError(
+                f"{self.path}: the column name '{name}' is "
+                f"{'repeated' if is_repeated else 'ambiguous'}: it fits {found}. Rename one, or "
+                f'pick one by its place among these, as in column = "{name}#2".'
+            )
+        return matches[0] if matches else None
+
+    def numbers(self, column: Column) -> list[float | None]:
+        """One value per row: None for a blank, NaN for a failure marker."""
+        cells = [_without_unit(cell, column.unit) for cell in self._cells(column)]
+        marks = decimal_marks(cells) or self.form.decimal_marks
+        values: list[float | None] = []
+        for row, cell in zip(self.rows, cells, strict=True):
+            try:
+                values.append(self._number(cell, marks))
+            except ValueError as error:
+                place = f"{'row' if self.form.dialect.is_workbook else 'line'} {row.line}"
+                raise InputError(
+                    f"{self.path}, {place}, column '{column.name}': '{cell}' {error}"
+                ) from None
+        return values
+
+    def is_numeric(self, column: Column) -> bool:
+        """Whether numbers prevail, so that `numbers` names a typo. An empty column counts."""
+        cells = [_without_unit(cell, column.unit) for cell in self._cells(column)]
+        numeric = [is_number(cell) for cell in cells if not (is_blank(cell) or is_failure(cell))]
+        return 2 * sum(numeric) >= len(numeric)
+
+    def is_bookkeeping(self, column: Column) -> bool:
+        filled = [cell for cell in self._cells(column) if cell]
+        is_dates = bool(filled) and all(map(_DATE.match, filled))
+        return column == self.label or names_runs(column) or keeps_books(column) or is_dates
+
+    def next_labels(self, count: int) -> list[str]:
+        """Labels that no row has, continuing the pattern of the last ones if they have one."""
+        labels = [cell for cell in self._cells(self.label) if cell] if self.label else []
+        numbered = [m for label in labels if (m := re.fullmatch(r"(\D*|\d+\.)(\d{1,15})", label))]
+        stem, digits = "next", 1
+        if numbered and numbered[-1][0] == labels[-1]:
+            stem, digits = numbered[-1][1], len(numbered[-1][2])
+        elif labels == ["Base DP"]:
+            stem = "DP"
+        last = max((int(m[2]) for m in numbered if fold(m[1]) == fold(stem)), default=0)
+        return [f"{stem}{last + step:0{digits}}" for step in range(1, count + 1)]
+
+    def _cells(self, column: Column) -> list[str]:
+        return [row.cells[column.index] for row in self.rows]
+
+    def _matches(self, name: str) -> list[Column]:
+        spellings: tuple[Callable[[str], str], ...] = (str.strip, fold)
+        for spell in spellings:
+            for aliases in (_own_names, _other_names):
+                matches = [c for c in self.columns if spell(name) in map(spell, aliases(c))]
+                if matches and spell(name):
+                    return matches
+        return []
+
+    def _number(self, cell: str, marks: set[str] | frozenset[str]) -> float | None:
+        values = readings(cell)
+        if not values:
+            if is_failure(cell):
+                return math.nan
+            if is_blank(cell):
+                return None
+            unit_hint = "" if is_word(cell) else " A unit belongs in the header, as in w [mm]."
+            raise ValueError(
+                f"is not a number. Correct it, leave it blank, or write 'failed'.{unit_hint}"
+            )
+        if len(set(values.values())) == 1:
+            value = next(iter(values.values()))
+        elif "," in cell and marks == {","}:
+            value = values[","]
+        elif "." in cell and ("," not in marks or self.form.dialect.is_workbook):
+            value = values["."]
+        else:
+            small, large = sorted(values.values(), key=abs)
+            raise ValueError(
+                f"is ambiguous: the mark may be a decimal mark ({small:g}) or separate thousands "
+                f"({large:g}). Write {cell}0 for the first or {large:g} for the second."
+            )
+        return value if math.isfinite(value) else math.nan
+
+
+def _own_names(column: Column) -> list[str]:
+    return [column.name, column.header]
+
+
+def _other_names(column: Column) -> list[str]:
+    names = [re.sub(r"(?i)-op$", "", column.name), f"{column.name}-op"]
+    if column.unit:
+        unit = column.unit
+        names += [f"{column.name} [{unit}]", f"{column.name}_{unit.replace('/', '_')}"]
+    if prefix := WORKBENCH_ID.match(column.header):
+        names.append(prefix[1])
+    return names
+
+
+def _without_unit(cell: str, unit: str) -> str:
+    """People and Workbench sometimes repeat the column's unit in its cells."""
+    for ending in (f"[{unit}]", unit) if unit else ():
+        if not is_number(cell) and is_number(bare := cell.removesuffix(ending).strip()):
+            return bare
+    return cell

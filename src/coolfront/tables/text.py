@@ -1,0 +1,133 @@
+"""Text files: from bytes to lines of cells."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from coolfront.errors import InputError
+from coolfront.tables.limits import LIMITS, MAX_LINES, check_extent, check_limit
+from coolfront.tables.records import BLANKS, Dialect, Record
+
+_DELIMITERS = "\t;,|"
+_DECLARATION = re.compile(r'"?sep=([^\w\s"]|\t)"?[,;\s]*', re.IGNORECASE)
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_TOKEN = re.compile(r'"((?:[^"]|"")*)"|((?:\([^()]*\)|\[[^\[\]]*\]|\S)+)')
+_SAMPLE_LINES = 200
+
+
+def read_text(path: Path, content: bytes) -> tuple[list[Record], Dialect]:
+    text, encoding = _decode(path, content)
+    lines = [match[0] for match in islice(_LINE.finditer(text), MAX_LINES + 1)]
+    check_extent(path, len(lines), 1)
+    declared = _DECLARATION.fullmatch(lines[0]) if lines else None
+    lines = ["\n" if _DECLARATION.fullmatch(line) else line for line in lines]
+    records, cells = [], 0
+    try:
+        delimiter = declared[1] if declared else _choose_delimiter(lines)
+        for record in _split(lines, delimiter):
+            cells += len(record.cells)
+            check_limit(path, len(record.cells), "columns")
+            check_limit(path, cells, "cells")
+            _check_quotes(path, record, delimiter)
+            records.append(record)
+    except csv.Error as error:
+        raise InputError(
+            f"{path} cannot be split into cells: {error}. Look for a quote that is never closed."
+        ) from error
+    newline = "\r\n" if "\r\n" in text else "\n"
+    return records, Dialect(delimiter, encoding, newline, declares_delimiter=bool(declared))
+
+
+def _decode(path: Path, content: bytes) -> tuple[str, str]:
+    # A table is not prose: scored as language, UTF-8 "m²" loses to cp1252 "mÂ²". A sample of one
+    # character turns the scoring off, so the first encoding that decodes every byte wins.
+    match = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252, nor an xlsx or ods workbook. "
+            'Save it as "CSV UTF-8" or as xlsx.'
+        )
+    is_signed = match.bom and match.encoding == "utf_8"
+    return str(match).replace("\ufeff", ""), "utf-8-sig" if is_signed else match.encoding
+
+
+def _choose_delimiter(lines: list[str]) -> str:
+    """The delimiter that gives the most rows of numbers under a header."""
+    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    splits = {mark: list(_split(sample, mark)) for mark in _DELIMITERS}
+    best = max(_DELIMITERS, key=lambda mark: _rows_under_header(splits[mark]))
+    if _rows_under_header(splits[best]):
+        return best
+    splits[BLANKS] = list(_split(sample, BLANKS))
+    if _rows_under_header(splits[BLANKS]) and not splits[best][-1].cells[1:]:
+        return BLANKS
+    # Without numbers to go by, the last line decides. Blanks also occur inside names.
+    last = {mark: len(records[-1].cells) if records else 0 for mark, records in splits.items()}
+    best = max(",\t;|", key=last.__getitem__)
+    is_spaced = last[BLANKS] > 1 and len({len(r.cells) for r in splits[BLANKS]}) == 1
+    return BLANKS if last[best] == 1 and is_spaced else best
+
+
+def _rows_under_header(records: list[Record]) -> int:
+    split = [record for record in records if len(record.cells) > 1]
+    header = next((n for n, record in enumerate(split) if not record.is_data), len(split))
+    return sum(record.is_data for record in split[header:])
+
+
+def _split(lines: list[str], delimiter: str) -> Iterator[Record]:
+    """The lines that hold anything, as stripped cells."""
+    if delimiter == BLANKS:
+        numbered = enumerate(map(_split_at_blanks, lines), start=1)
+    else:
+        numbered = _split_as_csv(lines, delimiter)  # type: ignore[assignment]
+    for line, cells in numbered:
+        # One cell past the limit is enough to refuse the file.
+        if any(stripped := tuple(cell.strip() for cell in cells[: LIMITS["columns"] + 1])):
+            yield Record(line, stripped)
+
+
+def _split_as_csv(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    start = 1
+    for cells in reader:
+        yield start, cells
+        start = reader.line_num + 1
+
+
+def _split_at_blanks(line: str) -> list[str]:
+    line = line.strip()
+    if line.startswith('("') and line.endswith('")'):  # the header of a Fluent report
+        line = line[1:-1]
+    cells: list[str] = []
+    for token in islice(_TOKEN.finditer(line), 3 * LIMITS["columns"]):
+        cell = token[2] or token[1].replace('""', '"')
+        is_unit = (
+            cell.startswith(("[", "(")) and cells and re.fullmatch(r"\D.*[^\])]|[^\W\d]", cells[-1])
+        )
+        if token[2] and (cells in (["#"], ["%"]) or (is_unit and cells[-1].lower() != "units")):
+            cells[-1] += f" {cell}"
+        else:
+            cells.append(cell)
+    return cells
+
+
+def _check_quotes(path: Path, record: Record, delimiter: str) -> None:
+    """A quote that is never closed would swallow the rows below it without a word."""
+    for cell in record.cells:
+        if "\n" in cell or "\r" in cell:
+            swallowed = _split(cell.splitlines()[1:], delimiter)
+            if any(r.is_data and len(r.cells) >= max(2, len(record.cells)) for r in swallowed):
+                raise InputError(
+                    f"{path}, line {record.line}: a quote opens here and takes in the rows below. "
+                    "Close it or remove it."
+                )

@@ -1,0 +1,57 @@
+"""Workbooks (xlsx, ods): from one sheet to lines of cells."""
+
+import io
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from coolfront.errors import InputError, nearest_hint
+from coolfront.tables.limits import check_extent
+from coolfront.tables.records import Record
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
+def read_sheet(path: Path, content: bytes, sheet: str | None) -> list[Record]:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if sheet is not None:
+            return _records(path, book, _find_sheet(path, book.sheet_names, sheet))
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        sheets = {name: _records(path, book, name) for name in visible}
+    except CalamineError as error:
+        raise InputError(
+            f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx, ods or CSV."
+        ) from error
+    tables = [name for name, records in sheets.items() if any(r.is_data for r in records)]
+    tables = tables or [name for name, records in sheets.items() if records]
+    if len(tables) > 1:
+        raise InputError(
+            f"{path} has several sheets that could hold the runs: {', '.join(tables)}. "
+            f'Choose one, as in {{ file = "{path.name}", sheet = "{tables[0]}" }}.'
+        )
+    return sheets[tables[0]] if tables else []
+
+
+def _find_sheet(path: Path, names: list[str], wanted: str) -> str:
+    for name in [wanted] if wanted in names else names:
+        if name.strip().casefold() == wanted.strip().casefold():
+            return name
+    raise InputError(f"{path} has no sheet '{wanted}'. {nearest_hint(wanted, names)}")
+
+
+def _records(path: Path, book: CalamineWorkbook, name: str) -> list[Record]:
+    sheet = book.get_sheet_by_name(name)
+    last_row, last_column = sheet.end or (0, 0)
+    check_extent(path, last_row + 1, last_column + 1)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    records = (Record(line, tuple(map(_text, row))) for line, row in enumerate(rows, start=1))
+    return [record for record in records if record.filled]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
