@@ -1,7 +1,10 @@
 """Telling the runs from the notes, totals and repeated headers among them."""
 
 import re
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from coolfront.errors import InputError
 from coolfront.tables.cells import is_failure, is_number, is_word, readings
@@ -23,6 +26,7 @@ def select_rows(
     lines = [r for r in below if r.is_data or _folded(r) not in repeats]
     _check_comments(path, lines, header)
     rows = _without_commented_out([record for record in lines if not record.is_comment])
+    rows = _without_summaries(rows)
     numeric = _numeric_positions(rows, len(header.cells))
     if len(header.filled) > 1 and numeric:
         rows = [row for row in rows if not _is_caption(row)]
@@ -76,36 +80,44 @@ def _is_footer(rows: list[Record], numeric: list[int], width: int, dialect: Dial
     cells = row.padded(width)
     values = {position: cells[position] for position in numeric if cells[position]}
     words = sum(map(is_word, values.values()))
-    title = fold(row.filled[0]).rstrip(":")
-    if len(rows) > 1 and _TOTAL.fullmatch(title):
-        return True
-    if len(rows) > 1 and title in _EXTREMES:
-        # A run may be named "max" too, but it will not hold the largest value of every column.
-        above = [r.padded(width) for r in rows[:-1] if not _is_summary(r)]
-        return all(
-            _value(cell) == _EXTREMES[title](_values([c[position] for c in above]), default=None)
-            for position, cell in values.items()
-            if is_number(cell)
-        )
     stands_apart = len(rows) > 1 and row.line > rows[-2].line + 1
     is_ragged = dialect.delimiter == BLANKS and len(row.cells) != width
     return words > 0 and (
-        words == len(values)
-        and not row.is_data
+        (words == len(values) and not row.is_data)
         or ((stands_apart or is_ragged) and is_word(row.filled[0]) and 2 * words >= len(values))
     )
 
 
-def _is_summary(row: Record) -> bool:
-    title = fold(row.filled[0]).rstrip(":")
-    return title in _EXTREMES or bool(_TOTAL.fullmatch(title))
+def _without_summaries(rows: list[Record]) -> list[Record]:
+    titles = [fold(row.filled[0]).rstrip(":") for row in rows]
+    counts = Counter(titles)
+    others = [t for t in titles if is_word(t) and t not in _EXTREMES and not _TOTAL.fullmatch(t)]
+    # Among names that repeat, such as the loads "peak" and "idle", "average" is one more.
+    is_choice = bool(others) and 2 * len(set(others)) <= len(others)
+    runs: list[Record] = []
+    for row, title in zip(rows, titles, strict=True):
+        is_total = _TOTAL.fullmatch(title) and not (is_choice and counts[title] > 1)
+        extreme = _EXTREMES.get(title) if counts[title] == 1 else None
+        if not (runs and (is_total or (extreme and _holds_extremes(row, runs, extreme)))):
+            runs.append(row)
+    return runs
+
+
+def _holds_extremes(row: Record, above: list[Record], extreme: Callable[..., Any]) -> bool:
+    """A run may be named "max" too, but it will not repeat the largest value of every column."""
+    return all(
+        _value(cell) == extreme(_values(above, position), default=None)
+        for position, cell in enumerate(row.cells)
+        if is_number(cell)
+    )
 
 
 def _value(cell: str) -> float:
     return min(readings(cell).values(), key=abs)
 
 
-def _values(cells: list[str]) -> list[float]:
+def _values(rows: list[Record], position: int) -> list[float]:
+    cells = [row.cells[position] for row in rows if position < len(row.cells)]
     return [_value(cell) for cell in cells if is_number(cell)]
 
 

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
+_OTHER = {".": ",", ",": "."}
 _EXPONENT = r"(?:[eEdD][-+]?\d+)?"
-_GAP = "[ '’\u00a0\u2009\u202f]"
+_GAP = "[ '\u2019\u2009\u202f]"
 _NUMBER_WITH = {
     mark: re.compile(
-        rf"[-+−–]?(?:(?:\d+|[1-9]\d{{0,2}}(?:(?:{_GAP}|[{other}])\d{{3}})+)(?:[{mark}]\d*)?"
+        rf"[-+−\u2013]?(?:(?:\d+|[1-9]\d{{0,2}}(?:(?:{_GAP}|[{other}])\d{{3}})+)(?:[{mark}]\d*)?"
         rf"|[{mark}]\d+){_EXPONENT}",
         re.ASCII,
     )
-    for mark, other in (".,", ",.")
+    for mark, other in _OTHER.items()
 }
-_TO_PYTHON = str.maketrans("−–dD,", "--ee.")
+_TO_PYTHON = str.maketrans("−\u2013dD,", "--ee.")
 _FAILURE = re.compile(
     r"#(n/?[av]|div/0|value|wert|num|zahl|ref|bezug|name|null|spill|calc|error)[!?]?|err:\d+"
     r"|[-+]?(nan(\(ind\))?|inf(inity)?|∞|1\.#(inf|ind|qnan)\d*)|n/a|n\.a\.|na"
@@ -21,15 +23,30 @@ _FAILURE = re.compile(
     r"|(not |did not |un|non-?)converged?|no convergence)\b.*",
     re.IGNORECASE,
 )
-_NOTHING_YET = re.compile(r"[-–—?]*|null|none|tbd|todo|pending|running|queued", re.IGNORECASE)
+_NOTHING_YET = re.compile(
+    r"[-\u2013—?]*|null|none|tbd|todo|(pending|running|queued).*", re.IGNORECASE
+)
+_TYPED_UNIT = re.compile(r" ?(%|°[CF]|[mµ]m|k?Pa)$| \[?(°|[^\W\d])\S*$")
 _NEEDS_ESCAPE = re.compile(r"'*\s*[-=+@]")
 _ESCAPED = re.compile(r"'+\s*[-=+@#%]")
+# Full-width forms and the one-character °C of East Asian keyboards, and the no-break space.
+_PLAIN_FORMS = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)} | {0xA0: " ", 0x2103: "°C"}
+
+
+class StoredNumber(str):
+    """The text of a workbook's number cell, in which a point is surely the decimal mark."""
+
+
+def clean(text: str) -> str:
+    return (text if text.isascii() else normalize("NFC", text.translate(_PLAIN_FORMS))).strip()
 
 
 def readings(text: str) -> dict[str, float]:
     """The value of the text under each decimal mark with which it is a number."""
+    if isinstance(text, StoredNumber):
+        return {".": float(text)}
     return {
-        mark: float(re.sub(rf"[^\d{mark}eEdD+−–-]", "", text).translate(_TO_PYTHON))
+        mark: float(re.sub(f"{_GAP}|[{_OTHER[mark]}]", "", text).translate(_TO_PYTHON))
         for mark, pattern in _NUMBER_WITH.items()
         if pattern.fullmatch(text)
     }
@@ -37,6 +54,11 @@ def readings(text: str) -> dict[str, float]:
 
 def is_number(text: str) -> bool:
     return bool(_NUMBER_WITH["."].fullmatch(text) or _NUMBER_WITH[","].fullmatch(text))
+
+
+def is_quantity(text: str) -> bool:
+    """Whether the text is a number with a unit typed after it."""
+    return bool((unit := _TYPED_UNIT.search(text)) and is_number(text[: unit.start()]))
 
 
 def is_failure(text: str) -> bool:
@@ -49,14 +71,14 @@ def is_blank(text: str) -> bool:
 
 def is_word(text: str) -> bool:
     """Whether the text is neither a value, nor an attempt at one such as "5 mm", nor its lack."""
-    return not (re.match(r"[-+−–~<>]?\s?[.,]?\d", text) or is_failure(text) or is_blank(text))
+    return not (re.match(r"[-+−\u2013~<>]?\s?[.,]?\d", text) or is_failure(text) or is_blank(text))
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that the cells prove: 1,5 proves a comma, and 1,234 proves nothing."""
     proven = set()
     for cell in cells:
-        for mark, other in (".,", ",."):
+        for mark, other in _OTHER.items():
             if (
                 mark not in proven
                 and mark in cell

@@ -1,6 +1,7 @@
 """Mending the headers of OpenFOAM and COMSOL, so that each number has one name."""
 
 import re
+from itertools import pairwise
 
 from coolfront.tables.cells import is_number
 from coolfront.tables.records import Record
@@ -10,7 +11,7 @@ _COMPONENTS = {3: "x y z", 6: "xx xy xz yy yz zz", 9: "xx xy xz yx yy yz zx zy z
 
 def join_probe_header(records: list[Record]) -> list[Record]:
     """OpenFOAM may number its probes on one line and put "# Time" alone on the next."""
-    for position, (probes, time) in enumerate(zip(records[:1000], records[1:], strict=False)):
+    for position, (probes, time) in enumerate(pairwise(records[:1000])):
         if time.is_comment and time.uncommented == ("Time",) and probes.uncommented[0] == "Probe":
             joined = Record(time.line, time.cells + probes.cells[1:])
             return [joined, *records[position + 2 :]]
@@ -20,8 +21,6 @@ def join_probe_header(records: list[Record]) -> list[Record]:
 def regroup_names(header: Record, first_row: Record) -> Record:
     """COMSOL's text export has blanks inside names. There, each name ends with its unit."""
     if len(header.cells) <= len(first_row.cells):
-        return header
-    if header.cells[0].startswith("# ") and len(header.cells) == len(first_row.cells) - 1:
         return header
     names = re.split(r"(?<=[)\]]) ", " ".join(header.cells))
     return Record(header.line, tuple(names)) if len(names) == len(first_row.cells) else header

@@ -1,5 +1,6 @@
 """Telling the header from the titles and comments around it."""
 
+import re
 from itertools import groupby
 from pathlib import Path
 from statistics import mode
@@ -27,13 +28,17 @@ def find_header(path: Path, records: list[Record], is_spaced: bool) -> tuple[Rec
     choices = []
     for stretch in stretches:
         pairs = _with_units(stretch[-50:])
+        # Of the comments, only the last with any words in it can be the header.
+        last = [p for p in pairs if p[0].is_comment and re.search(r"\w", "".join(p[0].cells))][-1:]
+        pairs = [pair for pair in pairs if not pair[0].is_comment] + last or pairs
         choices.append(max(pairs, key=lambda p: (fit(p[0]), not p[0].is_comment, p[0].line)))
     if not choices:
         raise _no_header(path, records[0])
     header, units = max(choices, key=lambda pair: fit(pair[0])[0])
-    above = [r for r in records if r.line < header.line and r.is_data and len(r.filled) >= width]
-    if above and not any(r.is_data for r in records if r.line > header.line):
-        raise _no_header(path, above[0])
+    if all(record.line < header.line for record in records if record.is_data) and _is_row(
+        records[0]
+    ):
+        raise _no_header(path, records[0])
     rows_above = [r for r in records if r.line < header.line and _is_mostly_numbers(r)]
     if len(rows_above) > 1:
         raise InputError(
@@ -58,7 +63,6 @@ def _with_units(records: list[Record]) -> list[tuple[Record, Record | None]]:
     pairs: list[tuple[Record, Record | None]] = []
     for record in records:
         above, taken = pairs[-1] if pairs else (None, None)
-        # Names such as N, m and h are units too, so a units row needs a full header above it.
         covered = above and len(above.filled) >= len(record.filled) - _has_caption(record)
         if above and not taken and covered and is_units_row(record.uncommented):
             pairs[-1] = (above, record)

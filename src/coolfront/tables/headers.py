@@ -8,6 +8,7 @@ from coolfront.problem.units import is_unit
 
 WORKBENCH_ID = re.compile(r"(P\d+) - (?=\S)", re.IGNORECASE)
 
+_LONGEST_NAME = 300  # the search for a unit takes time in the square of the length
 _BRACKETED = re.compile(r"(.*?\S)(\s*)(?:\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\))", re.DOTALL)
 _FUNCTION = re.compile(
     r"min|max|sum|mag|CoV|log|ln|exp|sqrt|abs|[a-z]*(Average|Integrate|Sum)|average"
@@ -16,7 +17,10 @@ _TEMPERATURE = r"(?i:temp|^d?t(_|max|min|avg|in|out)|_t$|delta_?t|spread)"
 _PLAIN_UNITS = "mm cm um µm mm2 m2 kg degC degF °C Pa kPa MPa mbar psi kW Hz rpm deg cfm gpm lpm"
 _RATIOS = "m/s mm/s L/min mL/min L/h kg/s g/s m3/s m3/h K/W degC/W W/m2 W/cm2 W/m2K W/mK"
 # Lower-case spelling -> unit. Taken as written, "PA" would be a petaampere and "k" a constant.
-_COMMON = {unit.lower(): unit for unit in f"{_PLAIN_UNITS} {_RATIOS} m s K C W bar".split()}
+_COMMON = {
+    unit.lower(): unit
+    for unit in f"{_PLAIN_UNITS} {_RATIOS} m s K C W bar m^2 mm^2 m^3 m^3/s N/m^2 W/m^2".split()
+}
 # Suffix -> (unit, what the name before it must look like): fin_w and T_bar have no unit.
 _SUFFIXES = {unit.lower(): (unit, "") for unit in _PLAIN_UNITS.split()}
 _SUFFIXES |= {
@@ -43,10 +47,12 @@ _LABELS = re.compile(
     r"(id|name|no|nr|number|#)|case|run|designs?|designpoints?|name|id|label|trial|simulation"
 )
 _BOOKKEEPING = re.compile(
-    r"(std|run)order|pttype|centerpt|blocks?|pattern|status|state|interface|feasible|pareto"
+    r"(std|run)order|pttype|centerpt|blocks?|status|state|interface|feasible|pareto"
     r"|notes?|comments?|remarks?|description|date|datetime|timestamp|created|modified|author"
-    r"|index|no|nr|retain(ed)?(data)?|writedata|capturesimulationreportdata|converged|split"
+    r"|index|no|nr|retain(ed)?(data)?|writedata|capturesimulationreportdata|converged"
 )
+# These may also be variables (a fin pattern, a flow split), so their values decide.
+_BOOKKEEPING_VALUES = {"pattern": r"[-+−\dAa]+", "split": r"(?i)train\w*|test\w*|val\w*|hold.?out"}
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,8 @@ def make_column(index: int, header: str, described: str, unit_cell: str) -> Colu
     text = " ".join(described.split())
     if prefix := WORKBENCH_ID.match(text):
         text = text[prefix.end() :]
-    name, unit = _split_brackets(text) or _split_suffix(text) or (text, "")
+    split = len(text) <= _LONGEST_NAME and (_split_brackets(text) or _split_suffix(text))
+    name, unit = split or (text, "")
     if written := _unit_in_row(unit_cell):
         stated = _known_unit(written)
         if not stated or (unit and unit != stated and text.endswith(("]", ")"))):
@@ -82,17 +89,19 @@ def is_units_row(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell and cell != "#"]
     if filled and fold(filled[0]).strip("[]():") in ("unit", "units"):
         return True
-    units = [
-        bool(re.fullmatch(r"\[[^,]*\]|\(\D*\)|'?[-–]", cell) or _known_unit(cell))
-        for cell in filled
-    ]
-    return sum(units) > 2 * len(units) / 3
+    marked = [cell for cell in filled if re.fullmatch(r"\[[^,]*\]|\(\D.*\)|'?[-\u2013]", cell)]
+    bare = [cell for cell in filled if cell not in marked]
+    # N, h and T are units too, but a line of nothing else is a header.
+    telling = [c for c in bare if re.search("[/°%^]|^K$", c) or (c[1:] and c.lower() in _COMMON)]
+    if not marked and not telling:
+        return False
+    return len(marked) + sum(bool(_known_unit(cell)) for cell in bare) > 2 * len(filled) / 3
 
 
 def _unit_in_row(cell: str) -> str:
     if cell[:1] + cell[-1:] in ("[]", "()"):
         cell = cell[1:-1].strip()
-    return "" if fold(cell).strip(":") in ("", "–", "#", "unit", "units") else cell
+    return "" if fold(cell).strip(":") in ("", "\u2013", "#", "unit", "units") else cell
 
 
 def _known_unit(text: str) -> str:
@@ -128,10 +137,13 @@ def _split_suffix(text: str) -> tuple[str, str] | None:
 
 
 def names_runs(column: Column) -> bool:
-    # A capital ID is also an inner diameter, which the reader tells by its values.
     return not column.unit and bool(_LABELS.fullmatch(fold(column.name)))
 
 
-def keeps_books(column: Column) -> bool:
-    is_listed = not column.unit and _BOOKKEEPING.fullmatch(fold(column.name))
-    return bool(is_listed) or not column.header
+def keeps_books(column: Column, filled: Sequence[str]) -> bool:
+    name = fold(column.name)
+    if name in _BOOKKEEPING_VALUES:
+        return all(re.fullmatch(_BOOKKEEPING_VALUES[name], cell) for cell in filled)
+    if names_runs(column):  # "design" may as well be a choice, and "ID" an inner diameter
+        return len(set(filled)) == len(filled)
+    return not column.header or (not column.unit and bool(_BOOKKEEPING.fullmatch(name)))

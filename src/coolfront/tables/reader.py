@@ -6,7 +6,7 @@ from pathlib import Path
 
 from coolfront.errors import InputError
 from coolfront.tables.blocks import Block, last_invalidation, read_blocks
-from coolfront.tables.cells import decimal_marks, is_failure, is_number, unescape
+from coolfront.tables.cells import decimal_marks, is_failure, unescape
 from coolfront.tables.headers import Column, fold, make_column, names_runs
 from coolfront.tables.limits import check_extent, check_limit
 from coolfront.tables.records import Dialect, Record
@@ -15,6 +15,7 @@ from coolfront.tables.text import read_text
 from coolfront.tables.workbook import is_workbook, read_sheet
 
 _STATUS_NAME = re.compile(r"(run|case|solver|solution|update|design|job)?(status|state)")
+_SERIAL_NAME = re.compile(r"[^\W\d]+[ _-]?\d+|Base DP")
 _FAILED = re.compile(r"(?<!no )\b(fail|error|diverg|crash|abort|cancel|killed|not succe)", re.I)
 _OUT_OF_DATE = re.compile(r"needs update|out.of.date|outdated|update required", re.I)
 
@@ -54,7 +55,7 @@ def _read_records(path: Path, sheet: str | None) -> tuple[list[Record], Dialect]
         raise InputError(f"{path} does not exist. Check the table's name and folder.") from None
     except OSError as error:
         raise InputError(
-            f"{path} cannot be read: {error.strerror}. It must be a file that no program has locked."
+            f"{path} cannot be read: {error.strerror}. Name a file that no program has locked."
         ) from error
     if is_workbook(content):
         return read_sheet(path, content, sheet), Dialect(is_workbook=True)
@@ -103,12 +104,11 @@ def _find_label(columns: tuple[Column, ...], rows: list[Row]) -> Column | None:
     for column in columns:
         cells = [row.cells[column.index] for row in rows if row.cells[column.index]]
         is_distinct = len(set(cells)) == len(cells)
-        is_text = bool(cells) and not any(map(is_number, cells))
+        is_serial = bool(cells) and all(_SERIAL_NAME.fullmatch(cell) for cell in cells)
         is_first = column.index == 0
         if names_runs(column) and (is_first or is_distinct):
             return column
-        # "DP" is a design point if it holds names, and a pressure drop if it holds numbers.
-        if is_first and is_distinct and (not column.header or (is_text and column.name == "DP")):
+        if is_first and is_distinct and (not column.header or is_serial):
             return column
     return None
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from coolfront.tables.cells import is_failure, is_number
+from coolfront.tables.cells import is_failure, is_number, is_quantity
 
 BLANKS = " "
 
@@ -37,7 +37,10 @@ class Record:
 
     @cached_property
     def is_data(self) -> bool:
-        return not self.is_comment and any(map(is_number, self.filled))
+        return not self.is_comment and (
+            any(map(is_number, self.filled))
+            or 2 * sum(map(is_quantity, self.filled)) > len(self.filled)
+        )
 
     @cached_property
     def uncommented(self) -> tuple[str, ...]:

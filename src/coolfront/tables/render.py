@@ -22,7 +22,7 @@ def render_csv(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
 def render_like(table: Table, rows: Sequence[Mapping[Column, str | float]]) -> bytes:
     """The table's header and these rows, in its columns, delimiter, decimal mark and encoding."""
     form, dialect = table.form, table.form.dialect
-    mark = "," if form.decimal_marks == {","} and not dialect.is_workbook else "."
+    mark = _decimal_mark(table)
     lines = [[escape(cell) for cell in cells] for cells in form.heading]
     for row in rows:
         values = {column.index: value for column, value in row.items()}
@@ -37,6 +37,13 @@ def render_like(table: Table, rows: Sequence[Mapping[Column, str | float]]) -> b
         return text.encode(dialect.encoding)
     except UnicodeEncodeError:
         return text.encode("utf-8-sig")
+
+
+def _decimal_mark(table: Table) -> str:
+    marks, dialect = table.form.decimal_marks, table.form.dialect
+    if not marks and dialect.delimiter == ";":  # semicolons go with decimal commas
+        return "." if any("." in cell for row in table.rows for cell in row.cells) else ","
+    return "," if marks == {","} and not dialect.is_workbook else "."
 
 
 def _cell(value: Value, decimal_mark: str) -> str:

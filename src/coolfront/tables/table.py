@@ -12,12 +12,14 @@ from coolfront.tables.cells import (
     is_blank,
     is_failure,
     is_number,
+    is_quantity,
     is_word,
     readings,
 )
-from coolfront.tables.headers import WORKBENCH_ID, Column, fold, keeps_books, names_runs
+from coolfront.tables.headers import WORKBENCH_ID, Column, fold, keeps_books
 from coolfront.tables.records import Dialect
 
+_NUMBERED = re.compile(r"(\D*|\d+\.)(\d{1,15})(?: \(Current\))?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,4}([./-])(\d\d?|[A-Za-z]{3})\1\d{2,4}\b")
 
 
@@ -73,27 +75,28 @@ class Table:
             except ValueError as error:
                 place = f"{'row' if self.form.dialect.is_workbook else 'line'} {row.line}"
                 raise InputError(
-                    f"{self.path}, {place}, column '{column.name}': '{cell}' {error}"
+                    f"{self.path}, {place}, column '{column.name}': '{cell[:60]}' {error}"
                 ) from None
         return values
 
     def is_numeric(self, column: Column) -> bool:
         """Whether numbers prevail, so that `numbers` names a typo. An empty column counts."""
         cells = [_without_unit(cell, column.unit) for cell in self._cells(column)]
-        numeric = [is_number(cell) for cell in cells if not (is_blank(cell) or is_failure(cell))]
+        values = [cell for cell in cells if not (is_blank(cell) or is_failure(cell))]
+        numeric = [is_number(cell) or is_quantity(cell) for cell in values]
         return 2 * sum(numeric) >= len(numeric)
 
     def is_bookkeeping(self, column: Column) -> bool:
         filled = [cell for cell in self._cells(column) if cell]
         is_dates = bool(filled) and all(map(_DATE.match, filled))
-        return column == self.label or names_runs(column) or keeps_books(column) or is_dates
+        return column == self.label or keeps_books(column, filled) or is_dates
 
     def next_labels(self, count: int) -> list[str]:
         """Labels that no row has, continuing the pattern of the last ones if they have one."""
         labels = [cell for cell in self._cells(self.label) if cell] if self.label else []
-        numbered = [m for label in labels if (m := re.fullmatch(r"(\D*|\d+\.)(\d{1,15})", label))]
+        numbered = [match for label in labels if (match := _NUMBERED.fullmatch(label))]
         stem, digits = "next", 1
-        if numbered and numbered[-1][0] == labels[-1]:
+        if numbered and (numbered[-1][0] == labels[-1] or 2 * len(numbered) >= len(labels)):
             stem, digits = numbered[-1][1], len(numbered[-1][2])
         elif labels == ["Base DP"]:
             stem = "DP"
@@ -127,7 +130,7 @@ class Table:
             value = next(iter(values.values()))
         elif "," in cell and marks == {","}:
             value = values[","]
-        elif "." in cell and ("," not in marks or self.form.dialect.is_workbook):
+        elif "." in cell and "," not in marks:
             value = values["."]
         else:
             small, large = sorted(values.values(), key=abs)
@@ -139,7 +142,9 @@ class Table:
 
 
 def _own_names(column: Column) -> list[str]:
-    return [column.name, column.header]
+    # A unit in doubt was added to the name, and the bare header must not get round it.
+    is_in_doubt = column.name.startswith(f"{column.header} [")
+    return [column.name] if is_in_doubt else [column.name, column.header]
 
 
 def _other_names(column: Column) -> list[str]:

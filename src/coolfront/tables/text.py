@@ -1,6 +1,7 @@
 """Text files: from bytes to lines of cells."""
 
 import csv
+import math
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -9,13 +10,16 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from coolfront.errors import InputError
+from coolfront.tables.cells import clean
 from coolfront.tables.limits import LIMITS, MAX_LINES, check_extent, check_limit
 from coolfront.tables.records import BLANKS, Dialect, Record
 
-_DELIMITERS = "\t;,|"
+_DELIMITERS = "\t;|,"  # on a tie the comma loses, since it may be a decimal mark
 _DECLARATION = re.compile(r'"?sep=([^\w\s"]|\t)"?[,;\s]*', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_CONTENT = re.compile(r"[^\s,;|]")
 _TOKEN = re.compile(r'"((?:[^"]|"")*)"|((?:\([^()]*\)|\[[^\[\]]*\]|\S)+)')
+_SPLIT_NUMBER = re.compile(r"\d\n\d+([eE][-+]?\d+)?(?!\w)")
 _SAMPLE_LINES = 200
 
 
@@ -50,6 +54,7 @@ def _decode(path: Path, content: bytes) -> tuple[str, str]:
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         steps=1,
         chunk_size=1,
+        threshold=math.inf,
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in str(match):
@@ -63,7 +68,7 @@ def _decode(path: Path, content: bytes) -> tuple[str, str]:
 
 def _choose_delimiter(lines: list[str]) -> str:
     """The delimiter that gives the most rows of numbers under a header."""
-    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    sample = list(islice(filter(_CONTENT.search, lines), _SAMPLE_LINES))
     splits = {mark: list(_split(sample, mark)) for mark in _DELIMITERS}
     best = max(_DELIMITERS, key=lambda mark: _rows_under_header(splits[mark]))
     if _rows_under_header(splits[best]):
@@ -80,19 +85,25 @@ def _choose_delimiter(lines: list[str]) -> str:
 
 def _rows_under_header(records: list[Record]) -> int:
     split = [record for record in records if len(record.cells) > 1]
-    header = next((n for n, record in enumerate(split) if not record.is_data), len(split))
+    header = next((n for n, record in enumerate(split) if _may_be_header(record)), len(split))
     return sum(record.is_data for record in split[header:])
+
+
+def _may_be_header(record: Record) -> bool:
+    # "1 0,5 7" split at its decimal comma holds no number, and is no header either.
+    return not record.is_data and not _SPLIT_NUMBER.search("\n".join(record.cells))
 
 
 def _split(lines: list[str], delimiter: str) -> Iterator[Record]:
     """The lines that hold anything, as stripped cells."""
+    numbered: Iterator[tuple[int, list[str]]]
     if delimiter == BLANKS:
         numbered = enumerate(map(_split_at_blanks, lines), start=1)
     else:
-        numbered = _split_as_csv(lines, delimiter)  # type: ignore[assignment]
+        numbered = _split_as_csv(lines, delimiter)
     for line, cells in numbered:
         # One cell past the limit is enough to refuse the file.
-        if any(stripped := tuple(cell.strip() for cell in cells[: LIMITS["columns"] + 1])):
+        if any(stripped := tuple(map(clean, cells[: LIMITS["columns"] + 1]))):
             yield Record(line, stripped)
 
 
@@ -111,14 +122,17 @@ def _split_at_blanks(line: str) -> list[str]:
     cells: list[str] = []
     for token in islice(_TOKEN.finditer(line), 3 * LIMITS["columns"]):
         cell = token[2] or token[1].replace('""', '"')
-        is_unit = (
-            cell.startswith(("[", "(")) and cells and re.fullmatch(r"\D.*[^\])]|[^\W\d]", cells[-1])
-        )
-        if token[2] and (cells in (["#"], ["%"]) or (is_unit and cells[-1].lower() != "units")):
+        if token[2] and cells and _continues(cells[-1], cell):
             cells[-1] += f" {cell}"
         else:
             cells.append(cell)
     return cells
+
+
+def _continues(cell: str, token: str) -> bool:
+    """Whether the token belongs to the cell before it, as in "# Time" and "width [mm]"."""
+    is_name = re.fullmatch(r"(?i)(?!units?$)(# |% )?[#%]?[^\W\d][^\])]*", cell)
+    return cell in ("#", "%") or bool(is_name and re.match(r"[\[(][^\d.+-]|\[-\]|[\[(]1/", token))
 
 
 def _check_quotes(path: Path, record: Record, delimiter: str) -> None:

@@ -1,11 +1,16 @@
 """Workbooks (xlsx, ods): from one sheet to lines of cells."""
 
 import io
+import zlib
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from coolfront.errors import InputError, nearest_hint
+from coolfront.tables.archive import check_archive
+from coolfront.tables.cells import StoredNumber, clean
 from coolfront.tables.limits import check_extent
 from coolfront.tables.records import Record
 
@@ -16,12 +21,13 @@ def is_workbook(content: bytes) -> bool:
 
 def read_sheet(path: Path, content: bytes, sheet: str | None) -> list[Record]:
     try:
+        check_archive(path, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is not None:
             return _records(path, book, _find_sheet(path, book.sheet_names, sheet))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = {name: _records(path, book, name) for name in visible}
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, ParseError, ValueError, RuntimeError, zlib.error) as error:
         raise InputError(
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx, ods or CSV."
         ) from error
@@ -43,15 +49,18 @@ def _find_sheet(path: Path, names: list[str], wanted: str) -> str:
 
 
 def _records(path: Path, book: CalamineWorkbook, name: str) -> list[Record]:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
     check_extent(path, last_row + 1, last_column + 1)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    records = (Record(line, tuple(map(_text, row))) for line, row in enumerate(rows, start=1))
+    texts = [tuple(_text(value) for value in row) for row in rows]
+    records = (Record(line, cells) for line, cells in enumerate(texts, start=1))
     return [record for record in records if record.filled]
 
 
 def _text(value: object) -> str:
     if isinstance(value, CellError):
         return value.value
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+    if isinstance(value, float):
+        return StoredNumber(repr(value).removesuffix(".0"))
+    return clean(str(value))
