@@ -1,6 +1,7 @@
 """The failures that coolfront reports by name. Anything else is a bug."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -8,8 +9,25 @@ class CoolfrontError(Exception):
     """A failure with a message written for the user."""
 
 
-class InputError(CoolfrontError):
+class InputError(CoolfrontError, ValueError):
     """Bad input. The message names the place, the cause and the fix."""
+
+
+class EntryError(InputError):
+    """Bad input at one entry of a study, such as ("variables", "width", "unit")."""
+
+    def __init__(self, keys: tuple[str, ...], reason: str) -> None:
+        super().__init__(f"{'.'.join(keys)}: {reason}")
+        self.keys, self.reason = keys, reason
+
+
+@contextmanager
+def at_entry(*keys: str) -> Iterator[None]:
+    """Lay any bad input found in this block at the door of one entry."""
+    try:
+        yield
+    except InputError as error:
+        raise EntryError(keys, str(error)) from error
 
 
 class SolverError(CoolfrontError):

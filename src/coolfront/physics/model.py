@@ -1,6 +1,6 @@
 """What a built-in solver declares so that a study can drive it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -36,6 +36,11 @@ class Solution(Protocol):
         """Write pictures of the fields into an existing folder and return their paths."""
 
 
+class Solver(Protocol):
+    def __call__(self, case: Any, /, *, mesh_refinement: int = 1) -> Solution:
+        """A `mesh_refinement` of k makes every cell k times smaller in each direction."""
+
+
 @dataclass(frozen=True)
 class Model:
     """A solver with its declared inputs and outputs.
@@ -47,4 +52,4 @@ class Model:
     version: int
     case: type[Case]
     outputs: Mapping[str, Unit]
-    solve: Callable[[Any], Solution]
+    solve: Solver

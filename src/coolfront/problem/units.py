@@ -3,14 +3,14 @@
 import re
 from functools import cache
 from tokenize import TokenError
-from typing import Any
+from typing import Any, NamedTuple
 
 import pint
 
 from coolfront.errors import InputError
 
 _QUANTITY = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
-_UNIT_CHARACTERS = re.compile(r"[\w\s°%µΩ·⁻*/^().-]{1,40}")
+_UNIT_CHARACTERS = re.compile(r"[\w\s°%µΩ·⁻*/^().-]{1,60}")
 _TOWER_OF_POWERS = re.compile(r"(\^|\*\*)[\s\d().-]*(\^|\*\*)")
 
 # Spellings that pint would reject or, worse, misread (C as coulomb, W/mK as per millikelvin).
@@ -20,7 +20,7 @@ _RESPELLINGS = [
         (r"^(-|1)$", "dimensionless"),
         (r"(?i)(?:[°º]|\bdeg(?:rees?)?)[ _]?([CF])\b", lambda m: f" deg{m[1].upper()}"),
         (r"(?<![\w°])([CF])\b", r"deg\1"),
-        (r"(?<=[a-zA-Z])-(?=[a-zA-Z])", " "),
+        (r"(?<=\w)-(?=[a-zA-Z])", " "),
         (r"/\s*(m\^?[23²³]?|kg)[ .·*]*(K|degC)$", r"/(\1 \2)"),
         (r"(?<=[(\s])mK(?=\))", "m K"),
         (r"\b([cmk]?m|ft|in|s)(-?[1-4])\b", r"\1^\2"),
@@ -29,11 +29,32 @@ _RESPELLINGS = [
 ]
 
 
+class Quantity(NamedTuple):
+    """A value with its unit. Text and other plain data have no unit."""
+
+    value: Any
+    unit: str = ""
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.value, int | float) and not isinstance(self.value, bool)
+
+    def fits(self, unit: str) -> bool:
+        """Whether it measures the same kind of thing as the unit."""
+        if not (self.unit and unit):
+            return True
+        return parse_unit(self.unit).dimensionality == parse_unit(unit).dimensionality
+
+    def to(self, unit: str, difference: bool | None = None) -> Any:
+        return convert(self.value, self.unit, unit, difference) if self.is_number else self.value
+
+
 @cache
 def registry() -> pint.UnitRegistry[Any]:
     units: pint.UnitRegistry[Any] = pint.UnitRegistry(on_redefinition="ignore")
     units.define("cfm = foot ** 3 / minute = CFM")
     units.define("gpm = gallon / minute = GPM")
+    units.define("@alias turn = rev")
     units.define("lpm = liter / minute = LPM")
     return units
 

@@ -1,15 +1,13 @@
 """Text files: from bytes to lines of cells."""
 
 import csv
-import math
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from coolfront.errors import InputError
+from coolfront.files import decode
 from coolfront.tables.cells import clean
 from coolfront.tables.limits import LIMITS, MAX_LINES, check_extent, check_limit
 from coolfront.tables.records import BLANKS, Dialect, Record
@@ -24,7 +22,12 @@ _SAMPLE_LINES = 200
 
 
 def read_text(path: Path, content: bytes) -> tuple[list[Record], Dialect]:
-    text, encoding = _decode(path, content)
+    if (decoded := decode(content)) is None:
+        raise InputError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252, nor an xlsx or ods workbook. "
+            'Save it as "CSV UTF-8" or as xlsx.'
+        )
+    text, encoding = decoded
     lines = [match[0] for match in islice(_LINE.finditer(text), MAX_LINES + 1)]
     check_extent(path, len(lines), 1)
     declared = _DECLARATION.fullmatch(lines[0]) if lines else None
@@ -44,26 +47,6 @@ def read_text(path: Path, content: bytes) -> tuple[list[Record], Dialect]:
         ) from error
     newline = "\r\n" if "\r\n" in text else "\n"
     return records, Dialect(delimiter, encoding, newline, declares_delimiter=bool(declared))
-
-
-def _decode(path: Path, content: bytes) -> tuple[str, str]:
-    # A table is not prose: scored as language, UTF-8 "m²" loses to cp1252 "mÂ²". A sample of one
-    # character turns the scoring off, so the first encoding that decodes every byte wins.
-    match = from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in str(match):
-        raise InputError(
-            f"{path} is not text in UTF-8, UTF-16 or Windows-1252, nor an xlsx or ods workbook. "
-            'Save it as "CSV UTF-8" or as xlsx.'
-        )
-    is_signed = match.bom and match.encoding == "utf_8"
-    return str(match).replace("\ufeff", ""), "utf-8-sig" if is_signed else match.encoding
 
 
 def _choose_delimiter(lines: list[str]) -> str:

@@ -1,0 +1,3 @@
+from coolfront.cli import main
+
+main()

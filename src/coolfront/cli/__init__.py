@@ -1,0 +1,5 @@
+"""The `coolfront` command."""
+
+from coolfront.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,126 @@
+"""What the commands print. Markup is off throughout, so users' text stays text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
+from rich.table import Table
+
+from coolfront.problem.problem import Problem
+from coolfront.report import summary
+from coolfront.report.summary import Grid
+from coolfront.study.loop import Progress, Watcher
+from coolfront.study.models import Comparison
+from coolfront.study.prediction import Prediction
+from coolfront.study.single import Simulation
+from coolfront.study.verdict import Verdict
+from coolfront.study.wording import amount, described
+from coolfront.surrogates.forecaster import Forecast
+
+
+@contextmanager
+def progress_bar() -> Iterator[Watcher]:
+    """A bar on standard error; in a log, a line for each twentieth of the budget."""
+    console = _console(stderr=True)
+    columns = (
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}"),
+    )
+    logged = {0}
+    with Bar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("reading the study", total=None)
+
+        def watch(progress: Progress) -> None:
+            bar.update(
+                task,
+                completed=progress.returned,
+                total=progress.budget,
+                description=progress.activity,
+            )
+            step = progress.returned // max(1, progress.budget // 20)
+            if not console.is_terminal and step not in logged:
+                logged.add(step)
+                console.print(f"{progress.returned}/{progress.budget} runs")
+
+        yield watch
+
+
+def show_verdict(verdict: Verdict, out: Path | None) -> None:
+    console, problem = _console(), verdict.problem
+    console.print(verdict.title, style="bold")
+    console.print(summary.tally(verdict), end="\n\n")
+    console.print(summary.headline(verdict), style="bold green" if verdict.recommended else "bold")
+    if margins := summary.margins(verdict):
+        console.print(_table(margins))
+    if warning := summary.thin_margin(verdict):
+        console.print(warning, style="yellow", end="\n\n")
+    for sentence in summary.confidence(verdict):
+        console.print(sentence)
+    console.print(f"\n{verdict.advice.text}", style="bold")
+    for number, suggestion in enumerate(verdict.next, start=1):
+        console.print(f"  {number}. {described(problem, suggestion.design)}: {suggestion.why}")
+        _show_forecast(console, problem, suggestion.forecast)
+    if verdict.notes:
+        console.print()
+    for note in verdict.notes:
+        console.print(f"Note: {note}", style="yellow")
+    if out is not None:
+        console.print(f"\nReport: {out / 'report.html'}", soft_wrap=True)
+        if verdict.next:
+            console.print(f"Next designs: {out / 'next.csv'}", soft_wrap=True)
+
+
+def show_simulation(simulation: Simulation) -> None:
+    console = _console()
+    for title, values in (("input", simulation.inputs), ("result", simulation.results)):
+        rows = [
+            [name, amount(q.value if q.is_number else str(q.value), q.unit, 5)]
+            for name, q in values.items()
+        ]
+        if rows:
+            console.print(_table(Grid([title, ""], rows)))
+    for file in simulation.files:
+        console.print(f"Wrote {file}", soft_wrap=True)
+
+
+def show_comparison(comparison: Comparison, folder: Path) -> None:
+    console = _console()
+    console.print(_table(summary.scores(comparison.model.problem, comparison.compared)))
+    console.print(f"The best model of each response is saved in {folder}", soft_wrap=True)
+
+
+def show_predictions(problem: Problem, predictions: list[Prediction]) -> None:
+    console = _console()
+    console.print("Forecasts with 90 % intervals. None of these has been simulated.", style="bold")
+    for prediction in predictions:
+        beyond = " (beyond the runs: take care)" if prediction.extrapolates else ""
+        console.print(f"  {prediction.id}: {described(problem, prediction.design)}{beyond}")
+        _show_forecast(console, problem, prediction.forecast)
+
+
+def _show_forecast(console: Console, problem: Problem, forecast: Forecast | None) -> None:
+    pairs = zip(
+        summary.forecast_headings(problem), summary.forecast_cells(problem, forecast), strict=True
+    )
+    if text := ", ".join(f"{heading} {cell}" for heading, cell in pairs if cell):
+        console.print(Padding(f"forecast {text}", (0, 0, 0, 5), expand=False), style="dim")
+
+
+def _console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def _table(grid: Grid) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    for heading in grid.header:
+        table.add_column(heading, overflow="fold")
+    for row in grid.rows:
+        table.add_row(*row)
+    return table

@@ -1,0 +1,72 @@
+"""One result of a run, with its goal and limits."""
+
+import math
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from coolfront.arrays import Floats
+from coolfront.errors import InputError
+from coolfront.problem.entry import Measured
+from coolfront.problem.units import convert, has_offset, is_temperature
+
+_NOISE_IN_KELVIN = 0.01
+_RELATIVE_NOISE = 1e-3
+
+
+class Response(Measured):
+    goal: Literal["min", "max"] | None = None
+    min: float | None = None
+    max: float | None = None
+    margin: Annotated[float, Field(ge=0)] = 0.0
+    weight: Annotated[float, Field(gt=0)] = 1.0
+    resolution: Annotated[float, Field(ge=0)] | None = None
+    formula: str | None = None
+    output: str | None = None
+    surrogate: Literal["gp"] = "gp"
+
+    @model_validator(mode="after")
+    def _is_well_posed(self) -> Self:
+        if self.lowest > self.highest:
+            raise InputError("`min` is above `max`, margin included, so nothing can be feasible.")
+        if self.margin and not self.is_limited:
+            raise InputError("`margin` tightens a limit, and there is none. Add `min` or `max`.")
+        if self.formula is not None and (self.output or self.column):
+            raise InputError("a formula is computed, not read. Remove `column` and `output`.")
+        return self
+
+    @property
+    def lowest(self) -> float:
+        """The least feasible value, with the margin taken off."""
+        return -math.inf if self.min is None else self.min + self.margin
+
+    @property
+    def highest(self) -> float:
+        return math.inf if self.max is None else self.max - self.margin
+
+    @property
+    def is_limited(self) -> bool:
+        return self.min is not None or self.max is not None
+
+    @property
+    def sign(self) -> float:
+        """The factor that turns this goal into one to minimise."""
+        return -1.0 if self.goal == "max" else 1.0
+
+    @property
+    def may_cross_zero(self) -> bool:
+        """Whether zero is an ordinary value, whatever the sign of the results so far."""
+        return (has_offset(self.unit) and not self.difference) or 0 in (self.min, self.max)
+
+    def slack(self, values: Floats) -> Floats:
+        """How far the values are inside the nearer limit; negative outside it."""
+        return np.minimum(values - self.lowest, self.highest - values)
+
+    def noise(self, values: Floats) -> Floats:
+        """The differences, at these values, that are too small to mean anything."""
+        if self.resolution is not None:
+            return np.full_like(values, self.resolution)
+        if is_temperature(self.unit):
+            return np.full_like(values, convert(_NOISE_IN_KELVIN, "K", self.unit, difference=True))
+        return _RELATIVE_NOISE * np.abs(values)

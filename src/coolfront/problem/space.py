@@ -1,0 +1,84 @@
+"""All the variables together. A set of designs is an array with one row a design."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from coolfront.arrays import Floats, Mask
+from coolfront.errors import InputError
+from coolfront.problem.variable import Value, Variable
+
+Design = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Space:
+    variables: Mapping[str, Variable]
+
+    def __len__(self) -> int:
+        return len(self.variables)
+
+    @property
+    def count(self) -> int | None:
+        """How many designs there are; None if some variable is continuous."""
+        counts = [variable.count or 0 for variable in self.variables.values()]
+        return math.prod(counts) or None
+
+    def every_design(self) -> Floats:
+        """The full grid of a space whose `count` is small."""
+        axes = [v.nth(np.arange(v.count or 0, dtype=float)) for v in self.variables.values()]
+        return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(self))
+
+    def from_shares(self, shares: Floats) -> Floats:
+        return np.column_stack([v.from_shares(shares[:, j]) for j, v in self._numbered()])
+
+    def to_shares(self, designs: Floats) -> Floats:
+        shares = np.column_stack([v.to_shares(designs[:, j]) for j, v in self._numbered()])
+        return shares.round(10)  # so that a study in mm and one in m make the same choices
+
+    def allows(self, designs: Floats) -> Mask:
+        return np.asarray(np.all([v.allows(designs[:, j]) for j, v in self._numbered()], axis=0))
+
+    def same(self, first: Floats, second: Floats) -> Mask:
+        """Whether the rows are one design, give or take rounding. The two arrays broadcast."""
+        alike = [v.same(first[..., j], second[..., j]) for j, v in self._numbered()]
+        return np.asarray(np.all(alike, axis=0))
+
+    def positions(self, designs: Floats) -> Floats:
+        """Points whose distances are those of the shares, with two different choices 1 apart."""
+        shares = self.to_shares(designs)
+        blocks = [
+            np.eye(len(v.choices))[designs[:, j].astype(int)] / math.sqrt(2)
+            if v.choices
+            else shares[:, j, None]
+            for j, v in self._numbered()
+        ]
+        return np.hstack(blocks)
+
+    def room(self, designs: Floats, taken: Floats) -> Floats:
+        """How far each design is from the nearest taken one: 0 if it is the same design."""
+        if not len(taken):
+            return np.full(len(designs), np.inf)
+        distance, nearest = KDTree(self.positions(taken)).query(self.positions(designs))
+        return np.where(self.same(designs, taken[nearest]), 0.0, distance)
+
+    def encode(self, designs: Iterable[Mapping[str, object]]) -> Floats:
+        rows = [[self._encode(design, name) for name in self.variables] for design in designs]
+        return np.array(rows, dtype=float).reshape(len(rows), len(self))
+
+    def decode(self, row: Floats) -> Design:
+        return {name: v.decode(row[j]) for j, (name, v) in enumerate(self.variables.items())}
+
+    def _encode(self, design: Mapping[str, object], name: str) -> float:
+        if name not in design:
+            raise InputError(f"The design has no value for '{name}'. Give every variable.")
+        try:
+            return self.variables[name].encode(design[name])
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+
+    def _numbered(self) -> Iterable[tuple[int, Variable]]:
+        return enumerate(self.variables.values())

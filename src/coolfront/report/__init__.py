@@ -1,0 +1,1 @@
+"""A verdict as sentences, figures and one HTML file."""

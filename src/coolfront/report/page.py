@@ -1,0 +1,27 @@
+"""The report: one HTML file that needs no network."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from coolfront.files import replace_file
+from coolfront.report import summary
+from coolfront.report.figures import front_figures
+from coolfront.study.verdict import Verdict
+
+
+def write_report(verdict: Verdict, path: Path) -> None:
+    templates = Environment(
+        loader=PackageLoader("coolfront.report", "."), autoescape=True, undefined=StrictUndefined
+    )
+    page = templates.get_template("page.html.j2").render(
+        verdict=verdict,
+        summary=summary,
+        scores=summary.scores(verdict.problem, {n: [s] for n, s in verdict.models.items()}),
+        fronts=[figure.to_plotly_json() for figure in front_figures(verdict)],
+        plotly=get_plotlyjs(),
+        version=version("coolfront"),
+    )
+    replace_file(path, page)

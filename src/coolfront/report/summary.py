@@ -1,0 +1,163 @@
+"""The verdict in the words and small tables that the terminal and the report both show."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from coolfront.problem.problem import Problem
+from coolfront.problem.space import Design
+from coolfront.study.run import Run
+from coolfront.study.verdict import Verdict
+from coolfront.study.wording import amount, counted, described, gap, symbol
+from coolfront.surrogates.forecaster import Forecast
+from coolfront.surrogates.scoring import Score
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of text."""
+
+    header: list[str]
+    rows: list[list[str]]
+
+
+def tally(verdict: Verdict) -> str:
+    done = [run for run in verdict.runs if run.status == "done"]
+    parts = [f"{counted(len(done), 'run')} done"]
+    for status in ("failed", "pending"):
+        if count := sum(run.status == status for run in verdict.runs):
+            parts.append(f"{count} {status}")
+    parts += [
+        f"{sum(bool(run.feasible) for run in done)} feasible",
+        f"{len(verdict.front)} on the front",
+    ]
+    used = "" if verdict.budget is None else f" Budget used: {verdict.spent} of {verdict.budget}."
+    return f"{', '.join(parts)}.{used}"
+
+
+def headline(verdict: Verdict) -> str:
+    if run := verdict.recommended:
+        return f"Build run {run.id}: {described(verdict.problem, run.design)}"
+    if run := verdict.closest:
+        design = described(verdict.problem, run.design)
+        return f"No run meets every limit. Closest is run {run.id}: {design}"
+    return "There is no design to recommend yet."
+
+
+def margins(verdict: Verdict) -> Grid | None:
+    """The recommended or closest run against its goals and limits, and against the baseline."""
+    run, baseline = verdict.recommended or verdict.closest, verdict.baseline
+    if run is None:
+        return None
+    compared = [baseline] if baseline and baseline.results else []
+    rows = []
+    for name, response in verdict.problem.responses.items():
+        unit, value = verdict.problem.unit_of(name), run.results[name]
+        bounds = ((">=", response.min), ("<=", response.max))
+        limit = " and ".join(f"{sign} {amount(x, unit)}" for sign, x in bounds if x is not None)
+        slack = float(response.slack(np.array(value)))
+        margin = f"{gap(slack + response.margin, unit)} to spare" if limit else ""
+        if slack < 0:
+            margin = f"misses by {gap(-slack, unit)}"
+        if response.margin:
+            limit += f", margin {gap(response.margin, unit)}"
+        before = [amount(other.results[name], unit) for other in compared]
+        rows.append([name, amount(value, unit), response.goal or "", limit, margin, *before])
+    return Grid(["", "simulated", "goal", "limit", "margin", *(b.id for b in compared)], rows)
+
+
+def thin_margin(verdict: Verdict) -> str | None:
+    if not verdict.selection.thin:
+        return None
+    if (run := verdict.selection.safer) is None:
+        return "The margin is thin, and no run has a comfortable one."
+    problem = verdict.problem
+    limited = ", ".join(f"{n} {amount(run.results[n], problem.unit_of(n))}" for n in problem.limits)
+    return (
+        f"The margin is thin. Safer is run {run.id}: {described(problem, run.design)} ({limited})."
+    )
+
+
+def confidence(verdict: Verdict) -> list[str]:
+    sentences = []
+    if verdict.recommended:
+        sentences.append("These figures are the run's own results, not forecasts.")
+    record, checks = verdict.track_record, verdict.verification
+    if record.total:
+        frozen = (
+            f" ({checks.inside} of {checks.total} with the model frozen)" if checks.total else ""
+        )
+        sentences.append(
+            f"{record.inside} of {record.total} results fell inside the 90 % interval forecast "
+            f"before their run{frozen}."
+        )
+    errors = [
+        f"{name} {gap(score.rmse, verdict.problem.unit_of(name))}"
+        for name, score in verdict.models.items()
+        if score.rmse is not None
+    ]
+    if errors:
+        sentences.append(f"Typical error on runs held out from the model: {', '.join(errors)}.")
+    return sentences
+
+
+def upcoming(verdict: Verdict) -> Grid:
+    problem = verdict.problem
+    rows = [
+        [*design_cells(s.design), *forecast_cells(problem, s.forecast), s.why] for s in verdict.next
+    ]
+    return Grid([*headings(problem, problem.variables), *forecast_headings(problem), "why"], rows)
+
+
+def run_list(verdict: Verdict, runs: list[Run]) -> Grid:
+    problem = verdict.problem
+    rows = []
+    for run in runs:
+        results = [amount(run.results[n]) if run.results else "" for n in problem.responses]
+        state = "feasible" if run.feasible else "breaks a limit" if run.results else run.status
+        flags = [state, *(["suspect"] if run.id in verdict.suspect else [])]
+        rows.append([run.id, run.role, *design_cells(run.design), *results, ", ".join(flags)])
+    names = headings(problem, [*problem.variables, *problem.responses])
+    return Grid(["run", "role", *names, ""], rows)
+
+
+def scores(problem: Problem, compared: dict[str, list[Score]]) -> Grid:
+    rows = []
+    for name, ranked in compared.items():
+        for score in ranked:
+            fits = [
+                "unknown" if x is None else f"{min(x, 0.9999):.4f}" for x in (score.r2, score.q2)
+            ]
+            error = "" if score.rmse is None else gap(score.rmse, problem.unit_of(name))
+            inside = "" if score.coverage is None else f"{score.coverage:.0%} of {score.rows}"
+            rows.append([name, score.kind, *fits, error, inside])
+    return Grid(["", "model", "R²", "held-out Q²", "held-out RMSE", "inside 90 % interval"], rows)
+
+
+def headings(problem: Problem, names: Iterable[str]) -> list[str]:
+    return [f"{n} [{symbol(problem.unit_of(n))}]" if problem.unit_of(n) else n for n in names]
+
+
+def design_cells(design: Design) -> list[str]:
+    return [amount(value, digits=6) for value in design.values()]
+
+
+def forecast_headings(problem: Problem) -> list[str]:
+    return [*headings(problem, _deciding(problem)), "chance feasible"]
+
+
+def forecast_cells(problem: Problem, forecast: Forecast | None) -> list[str]:
+    if forecast is None:
+        return [""] * (len(_deciding(problem)) + 1)
+    intervals = [forecast.intervals.get(name) for name in _deciding(problem)]
+    cells = [
+        f"{amount(i.value)} ({amount(i.low)} to {amount(i.high)})" if i else "" for i in intervals
+    ]
+    chance = f"{forecast.chance:.0%}"
+    return [*cells, {"100%": ">99%", "0%": "<1%"}.get(chance, chance) if problem.limits else ""]
+
+
+def _deciding(problem: Problem) -> list[str]:
+    deciding = [name for name, r in problem.responses.items() if r.goal or r.is_limited]
+    return deciding or list(problem.responses)

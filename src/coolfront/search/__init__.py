@@ -1,0 +1,1 @@
+"""Choosing designs: sampling, fronts and strategies. Goals are costs here: lower is better."""

@@ -1,0 +1,151 @@
+"""The default strategy: a few spread-out runs, then refinement along the forecast front."""
+
+import numpy as np
+
+from coolfront.arrays import Floats
+from coolfront.search.acquisition import Acquisition, Aim, Candidates
+from coolfront.search.failures import success_model
+from coolfront.search.sampling import farthest, neighbours, planned_designs, random_designs
+from coolfront.search.strategy import Proposal, Role, Situation
+from coolfront.surrogates.base import CONFIRMING_DISTANCE
+
+_POOL = 700
+_BROOD = 200
+_FRONT_REACHES = (0.2, 0.1, 0.05)
+_GAIN_REACHES = (0.15, 0.06, 0.02)
+_VERIFY_CHANCE = 0.5
+_NEGLIGIBLE_GAIN = 1e-7
+
+
+def refine(situation: Situation, count: int) -> list[Proposal]:
+    problem, settings = situation.problem, situation.settings
+    count = int(min(count, situation.left))
+    if count <= 0:
+        return []
+    missing = first_run_count(situation) - len(np.unique(situation.designs, axis=0))
+    if missing > 0 or not (problem.goals or problem.limits):
+        return fill_space(situation, count, first_run_count(situation))
+    before_verifying = situation.left - settings.verify_count
+    if before_verifying > 0:
+        return _Chooser(situation).choose(int(min(count, before_verifying)), "refine")
+    return [] if situation.still_learning else _Chooser(situation).choose(count, "verify")
+
+
+def first_run_count(situation: Situation) -> int:
+    """Two more than the variables, and enough to try every choice."""
+    variables = situation.problem.variables.values()
+    return max(len(variables) + 2, *(len(v.choices or []) for v in variables))
+
+
+def fill_space(situation: Situation, count: int, planned: int) -> list[Proposal]:
+    """The designs of the plan that are still open, then those farthest from every run."""
+    problem, taken = situation.problem, situation.taken
+    rng = np.random.default_rng([situation.seed, len(situation.skipped)])
+    plan = planned_designs(problem, situation.settings.initial, planned, rng)
+    designs = farthest(problem, plan, taken, count)
+    if len(designs) < count:
+        pool = random_designs(problem, 2000, situation.rng())
+        more = farthest(problem, pool, np.vstack([taken, designs]), count - len(designs))
+        designs = np.vstack([designs, more])
+    return [Proposal(design, "initial", "spreads the runs over the space") for design in designs]
+
+
+class _Chooser:
+    """Picks designs one by one, each as if those before it had come back as forecast."""
+
+    def __init__(self, situation: Situation) -> None:
+        self.situation, self.problem = situation, situation.problem
+        self.rng = situation.rng()
+        credible = situation.credible
+        results = {name: values[credible] for name, values in situation.results.items()}
+        self.aim = Aim.of(self.problem, results)
+        self.success = success_model(self.problem.space, situation.designs, situation.failed)
+        self.pending, self.taken = situation.pending, situation.taken
+        costs = self.aim.costs(results)
+        counts = self.problem.feasible(results) & self.problem.admits(situation.designs[credible])
+        self.achieved = costs[counts]
+        spread = np.ptp(costs, axis=0)
+        self.cost_spread = np.where(spread > 0, spread, 1.0)
+
+    def choose(self, count: int, role: Role) -> list[Proposal]:
+        proposals: list[Proposal] = []
+        while len(proposals) < count and (proposal := self._check(role) or self._next(role)):
+            proposals.append(proposal)
+            self.pending = np.vstack([self.pending, proposal.design])
+            self.taken = np.vstack([self.taken, proposal.design])
+        return proposals
+
+    def _check(self, role: Role) -> Proposal | None:
+        """A run beside a suspect one that would be on the front: a surprise may be a discovery."""
+        situation, space = self.situation, self.problem.space
+        doubted = ~situation.credible & self.problem.feasible(situation.results)
+        for row in np.flatnonzero(doubted & self.problem.admits(situation.designs)):
+            design, costs = situation.designs[[row]], self.aim.costs(situation.results)[row]
+            is_checked = space.room(design, np.delete(self.taken, row, 0)) <= CONFIRMING_DISTANCE
+            if role == "verify" or is_checked or np.all(self.achieved <= costs, axis=1).any():
+                continue
+            near = neighbours(self.problem, design, _BROOD, CONFIRMING_DISTANCE / 3, self.rng)
+            near = near[space.room(near, self.taken) > 0]
+            near = near[space.room(near, design) <= CONFIRMING_DISTANCE]
+            if len(near):
+                return Proposal(near[0], role, "checks a suspect run that would be on the front")
+        return None
+
+    def _next(self, role: Role) -> Proposal | None:
+        self.model = self.situation.forecaster.believing(
+            np.vstack([self.pending, self.situation.failed])
+        )
+        random = random_designs(self.problem, _POOL, self.rng, overshoot=0.15)
+        runs = self.situation.designs[-_POOL:]
+        pool = self._assess(np.vstack([random, runs[self.problem.admits(runs)]]))
+        for reach in _FRONT_REACHES:
+            pool += self._breed(pool.designs[pool.front], reach)
+        expected = self._assess(self.pending)
+        achieved = np.vstack([self.achieved, expected.costs[expected.feasible]])
+        acquisition = Acquisition(pool, achieved, self.cost_spread)
+        gains = acquisition(pool)
+        for reach in _GAIN_REACHES:
+            brood = self._breed(pool.designs[np.argsort(-gains, kind="stable")[:10]], reach)
+            pool, gains = pool + brood, np.append(gains, acquisition(brood))
+        new = self.problem.space.room(pool.designs, self.taken) > 0
+        if not new.any():
+            return None
+        if role == "verify":
+            on_front = np.isin(np.arange(len(pool)), pool.front) & new & (gains > _NEGLIGIBLE_GAIN)
+            likely = on_front & (pool.chance >= _VERIFY_CHANCE)
+            new = likely if likely.any() else new
+        pool, gains = pool.rows(new), gains[new]
+        best, why = self._best(pool, gains, achieved)
+        if role == "verify":
+            why = f"checks the frozen model; {why}"
+        return Proposal(pool.designs[best], role, why, float(gains[best]))
+
+    def _best(self, pool: Candidates, gains: Floats, achieved: Floats) -> tuple[int, str]:
+        best = int(gains.argmax())
+        if gains[best] > _NEGLIGIBLE_GAIN:
+            return best, self._reason(pool.costs[best], achieved)
+        if not len(achieved):
+            closeness = np.where(
+                pool.success >= min(0.5, pool.success.max()), pool.hopeful_margin, -np.inf
+            )
+            return int(closeness.argmax()), "has the best hope of meeting the limits"
+        room = self.problem.space.room(pool.designs, self.taken)
+        return int((room * pool.success).argmax()), "explores, as the front looks complete"
+
+    def _reason(self, costs: Floats, achieved: Floats) -> str:
+        if not len(achieved):
+            return "may be the first design that meets the limits"
+        if not self.problem.goals:
+            return "may widen the margin to the limits"
+        ahead = (achieved.min(axis=0) - costs) / self.cost_spread
+        if ahead.max() > 0 or len(costs) == 1:
+            return f"may improve on the best {list(self.problem.goals)[ahead.argmax()]}"
+        if np.all(achieved <= costs, axis=1).any():
+            return "explores where the model is unsure"
+        return "fills a gap in the front"
+
+    def _assess(self, designs: Floats) -> Candidates:
+        return Candidates.assess(designs, self.model, self.aim, self.success)
+
+    def _breed(self, parents: Floats, reach: float) -> Candidates:
+        return self._assess(neighbours(self.problem, parents, _BROOD, reach, self.rng))

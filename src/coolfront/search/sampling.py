@@ -1,0 +1,88 @@
+"""Designs chosen without a model. All of them lie in the bounds and meet the rules."""
+
+from typing import Literal
+
+import numpy as np
+
+from coolfront.arrays import Floats
+from coolfront.errors import EntryError
+from coolfront.problem.problem import Problem
+
+Plan = Literal["lhs", "sobol"]
+
+_LISTABLE_DESIGNS = 4096
+_HYPERCUBE_TRIALS = 30
+_MOST_DRAWS = 400_000
+
+
+def random_designs(
+    problem: Problem, count: int, rng: np.random.Generator, overshoot: float = 0.0
+) -> Floats:
+    """Up to `count` random designs, or all of a small space.
+
+    Shares are drawn `overshoot` beyond each bound and land on it, where optima often lie.
+    """
+    space = problem.space
+    if space.count is not None and space.count <= _LISTABLE_DESIGNS:
+        designs = space.every_design()
+        found = rng.permutation(designs[problem.admits(designs)])
+    else:
+        found, size = np.empty((0, len(space))), count
+        while len(found) < count and size <= _MOST_DRAWS:
+            designs = space.from_shares(rng.uniform(-overshoot, 1 + overshoot, (size, len(space))))
+            found, size = np.vstack([found, designs[problem.admits(designs)]])[:count], 4 * size
+    if not len(found):
+        reason = "no design within the bounds meets the rules. Check their units, or widen a range."
+        raise EntryError(("rules",), reason)
+    return found
+
+
+def neighbours(
+    problem: Problem, parents: Floats, count: int, reach: float, rng: np.random.Generator
+) -> Floats:
+    """Up to `count` designs a step of about `reach` shares away from the parents."""
+    space = problem.space
+    shares = space.to_shares(parents)[rng.integers(len(parents), size=count)]
+    moves = rng.random(shares.shape) < max(0.5, 1 / len(space))
+    shares += moves * rng.normal(0, reach, shares.shape)
+    # A short step never changes a choice or a coarse level, so some variables jump anywhere.
+    jumps = rng.random(shares.shape) < 0.3 / len(space)
+    designs = space.from_shares(np.where(jumps, rng.uniform(-0.1, 1.1, shares.shape), shares))
+    return designs[problem.admits(designs)]
+
+
+def planned_designs(problem: Problem, plan: Plan, count: int, rng: np.random.Generator) -> Floats:
+    """A space-filling plan of `count` designs, less those that break a rule."""
+    space = problem.space
+    if plan == "sobol":
+        from scipy.stats import qmc  # slow to import
+
+        exponent = int(np.ceil(np.log2(max(count, 1))))
+        trials = [qmc.Sobol(len(space), rng=rng).random_base2(exponent)[:count]]
+    else:
+        repeats = _HYPERCUBE_TRIALS if count <= 200 else 1
+        trials = [_latin_hypercube(count, len(space), rng) for _ in range(repeats)]
+    plans = [designs[problem.admits(designs)] for designs in map(space.from_shares, trials)]
+    return max(plans, key=lambda designs: _merit(problem, designs)) if len(plans) > 1 else plans[0]
+
+
+def farthest(problem: Problem, pool: Floats, taken: Floats, count: int) -> Floats:
+    """Up to `count` new designs from the pool, each as far as can be from all before it."""
+    room, positions = problem.space.room(pool, taken), problem.space.positions(pool)
+    picks: list[int] = []
+    while len(picks) < count and room.max(initial=0) > 0:
+        picks.append(pick := int(room.argmax()))
+        room = np.minimum(room, np.linalg.norm(positions - positions[pick], axis=1))
+    return pool[picks]
+
+
+def _latin_hypercube(count: int, size: int, rng: np.random.Generator) -> Floats:
+    cells = np.argsort(rng.random((count, size)), axis=0)
+    return np.asarray((cells + rng.random((count, size))) / count)
+
+
+def _merit(problem: Problem, designs: Floats) -> tuple[int, float]:
+    """More designs first; then the plan that best determines a plane through the runs."""
+    plane = np.column_stack([np.ones(len(designs)), problem.space.to_shares(designs) - 0.5])
+    ridge = 1e-3 * np.eye(plane.shape[1])
+    return len(designs), float(np.linalg.slogdet(plane.T @ plane + ridge)[1])

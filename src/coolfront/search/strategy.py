@@ -1,0 +1,94 @@
+"""What every strategy takes and gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from coolfront.arrays import Floats, Mask
+from coolfront.problem.entry import Entry
+from coolfront.problem.problem import Problem, Results
+from coolfront.search.sampling import Plan
+from coolfront.surrogates.forecaster import Forecaster
+
+Role = Literal["imported", "initial", "refine", "verify"]
+
+
+class SearchSettings(Entry):
+    budget: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
+    strategy: Literal["refine", "sample"] = "refine"
+    initial: Plan = "lhs"
+    batch: Annotated[int, Field(ge=1, le=100)] | None = None
+    verify: Annotated[int, Field(ge=0, le=100)] | None = None
+
+    @property
+    def verify_count(self) -> int:
+        if self.budget is None:
+            return 0
+        return min(self.budget // 8, 3) if self.verify is None else min(self.verify, self.budget)
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What is known when designs are chosen.
+
+    `designs` and `results` are the finished runs that the model may learn from. `pending` runs
+    are under way or held back from a frozen model. `failed` runs warn of a region; `skipped`
+    designs say nothing, but are not to be proposed. `spent` counts against the budget.
+    `still_learning` says that runs are under way which the model should see before it is frozen.
+    """
+
+    problem: Problem
+    settings: SearchSettings
+    seed: int
+    designs: Floats
+    results: Results
+    trusted: Mask
+    pending: Floats
+    failed: Floats
+    skipped: Floats
+    spent: int
+    still_learning: bool = False
+
+    @property
+    def left(self) -> float:
+        return np.inf if self.settings.budget is None else self.settings.budget - self.spent
+
+    @property
+    def taken(self) -> Floats:
+        return np.vstack([self.designs, self.pending, self.failed, self.skipped])
+
+    @property
+    def can_forecast(self) -> bool:
+        return len(np.unique(self.designs, axis=0)) >= 3
+
+    @cached_property
+    def forecaster(self) -> Forecaster:
+        return Forecaster.fit(self.problem, self.designs, self.results, self.trusted, self.seed)
+
+    @property
+    def credible(self) -> Mask:
+        """The finished runs that no surrogate takes for an outlier."""
+        doubted = [row for model in self.forecaster.surrogates.values() for row in model.outliers]
+        return ~np.isin(np.arange(len(self.designs)), doubted)
+
+    def rng(self) -> np.random.Generator:
+        """Random numbers that depend on the seed and the step alone, so a resumed study repeats."""
+        return np.random.default_rng([self.seed, len(self.taken)])
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`gain` is the share of the forecast front's hypervolume that the run is expected to add."""
+
+    design: Floats
+    role: Role
+    why: str
+    gain: float | None = None
+
+
+# Asked for up to so many proposals. It gives none when it must wait, or has nothing left to try.
+Strategy = Callable[[Situation, int], list[Proposal]]

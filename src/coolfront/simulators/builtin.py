@@ -1,0 +1,145 @@
+"""A built-in model as a simulator."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from pydantic import ValidationError
+
+from coolfront.errors import EntryError, InputError, SolverError, at_entry, nearest_hint
+from coolfront.physics.catalogue import load_model
+from coolfront.physics.model import Case, Model, Unit
+from coolfront.problem.entry import Measured, explain
+from coolfront.problem.problem import Entries
+from coolfront.problem.units import Quantity, conversion, has_offset, is_temperature
+from coolfront.simulators.base import Outcome, Quantities, output
+
+M = TypeVar("M", bound=Measured)
+
+# Shares at which each variable is tried against the model: both ends, and points between levels.
+_TRIAL_SHARES = np.array([0.0, 0.137, 0.371, 0.613, 0.859, 1.0])
+
+
+@dataclass(frozen=True)
+class ModelSimulator:
+    name: str
+
+    @property
+    def model(self) -> Model:
+        return load_model(self.name)
+
+    @property
+    def fingerprint(self) -> str:
+        return f"model {self.name} {self.model.version}"
+
+    def resolve(self, inputs: Quantities) -> Quantities:
+        values = self._own_values(inputs)
+        with suppress(ValidationError):  # `run` reports it; the inputs as given will do here
+            values = self._case(values).model_dump()
+        return {name: Quantity(value, self._unit(name).solver) for name, value in values.items()}
+
+    def run(self, inputs: Quantities, folder: Path, pictures: bool = False) -> Outcome:
+        try:
+            solution = self.model.solve(self._case(self._own_values(inputs)))
+        except ValidationError as error:
+            return Outcome(failure=explain(error, self.model.case).reason)
+        except SolverError as error:
+            return Outcome(failure=str(error))
+        units = self.model.outputs
+        outputs = {name: output(v, units[name].solver) for name, v in solution.outputs.items()}
+        files = solution.draw(folder) if pictures else []
+        return Outcome(outputs, files=tuple(file.name for file in files))
+
+    def declare(self, entries: Entries) -> Entries:
+        """Check the entries' names and units against the model, and fill in the units left out."""
+        fields, used = self.model.case.model_fields, entries.names_used()
+        sections: dict[str, dict[str, Any]] = {}
+        for section in ("variables", "constants"):
+            sections[section] = dict(getattr(entries, section))
+            for name, entry in getattr(entries, section).items():
+                with at_entry(section, name):
+                    if name in fields:
+                        sections[section][name] = _with_unit(entry, self._unit(name))
+                    elif name not in used:
+                        raise InputError(
+                            f"the {self.name} model has no such input, and no formula or rule "
+                            f"uses it. {nearest_hint(name, fields)}"
+                        )
+        sections["responses"] = dict(entries.responses)
+        for name, response in entries.responses.items():
+            if response.formula is None:
+                with at_entry("responses", name):
+                    unit = self._output_unit(response.output or name)
+                    sections["responses"][name] = _with_unit(response, unit)
+        declared = entries.model_copy(update=sections)
+        self._check_values(declared)
+        return declared
+
+    def _check_values(self, entries: Entries) -> None:
+        """Refuse a value that the model never takes, and a study in which no trial is a case."""
+        rng = np.random.default_rng(0)
+        columns = {
+            name: [v.decode(x) for x in v.from_shares(rng.permutation(np.tile(_TRIAL_SHARES, 20)))]
+            for name, v in entries.variables.items()
+        }
+        for name, variable in entries.variables.items():
+            columns[name][: len(variable.choices or [])] = variable.choices or []
+        trials = [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=False)
+        ] or [{}]
+        refusals = []
+        for design in trials:
+            try:
+                self._case(self._own_values(entries.inputs(design)))
+            except ValidationError as error:
+                refusals.append(refusal := explain(error, self.model.case))
+                if not refusal.keys:
+                    continue
+                section = "variables" if refusal.keys[0] in design else "constants"
+                is_count = error.errors()[0]["type"] == "int_from_float" and section == "variables"
+                fix = " Give it `levels`, or `step = 1`." if is_count else ""
+                raise EntryError((section, *refusal.keys), refusal.reason + fix) from error
+        if len(refusals) == len(trials):
+            raise EntryError(("simulator", "model"), refusals[0].reason)
+
+    def _case(self, values: dict[str, Any]) -> Case:
+        return self.model.case.model_validate(values)
+
+    def _own_values(self, inputs: Quantities) -> dict[str, Any]:
+        units = {name: self._unit(name).solver for name in self.model.case.model_fields}
+        own = {name: given for name, given in inputs.items() if name in units}
+        return {name: q.to(units[name], _is_difference(units[name])) for name, q in own.items()}
+
+    def _unit(self, name: str) -> Unit:
+        metadata = self.model.case.model_fields[name].metadata
+        return next((item for item in metadata if isinstance(item, Unit)), Unit(""))
+
+    def _output_unit(self, name: str) -> Unit:
+        if name not in self.model.outputs:
+            hint = nearest_hint(name, self.model.outputs)
+            raise InputError(f"the {self.name} model has no output '{name}'. {hint}")
+        return self.model.outputs[name]
+
+
+def _is_difference(unit: str) -> bool | None:
+    return not has_offset(unit) if is_temperature(unit) else None
+
+
+def _with_unit(entry: M, declared: Unit) -> M:
+    difference = _is_difference(declared.solver)
+    if None not in (difference, entry.difference) and difference != entry.difference:
+        kind = "a temperature difference" if difference else "a temperature, not a difference"
+        raise InputError(f"the model says that this is {kind}. Remove `difference`.")
+    if isinstance(text := getattr(entry, "value", None), str | bool) and declared.solver:
+        raise InputError(
+            f'{text!r} is not a number. Write it like "5 {declared.bare or declared.solver}".'
+        )
+    try:
+        conversion(entry.unit, declared.solver or "1", difference)
+    except InputError as error:
+        wanted = f"a unit like {declared.bare or declared.solver}" if declared.solver else "no unit"
+        raise InputError(f"the unit is {entry.unit}, but the model needs {wanted}.") from error
+    unit = entry.unit or declared.bare or declared.solver
+    return entry.model_copy(update={"unit": unit, "difference": difference})

@@ -1,0 +1,114 @@
+"""The user's Python function as a simulator."""
+
+import ast
+import os
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any, Self
+
+from coolfront.errors import InputError, SolverError, nearest_hint
+from coolfront.simulators.base import Outcome, Quantities, digest, output
+
+
+@dataclass(frozen=True)
+class FunctionSimulator:
+    """`units` says in which unit the function returns each output that is a response."""
+
+    file: Path
+    function: str
+    directory: Path
+    units: Mapping[str, str]
+    fingerprint: str
+
+    @classmethod
+    def load(cls, reference: str, directory: Path, units: Mapping[str, str]) -> Self:
+        """Check "file.py:function" without running any of it."""
+        file_name, _, function = reference.rpartition(":")
+        if not file_name.endswith(".py") or not function.isidentifier():
+            raise InputError(f'"{reference}" must name a file and a function: "sim.py:simulate".')
+        file = directory / file_name
+        if not file.is_file():
+            raise InputError(f"{file} does not exist. Paths are relative to the study file.")
+        defined = _names_defined(_parse(file))
+        if function not in defined and "*" not in defined:
+            hint = nearest_hint(function, defined)
+            raise InputError(f"{file_name} does not define '{function}'. {hint}")
+        return cls(file, function, directory, units, _fingerprint(file, function))
+
+    def resolve(self, inputs: Quantities) -> Quantities:
+        return inputs
+
+    def run(self, inputs: Quantities, folder: Path, pictures: bool = False) -> Outcome:
+        os.chdir(self.directory)
+        simulate = _import(self.file, self.function, self.fingerprint)
+        returned = simulate({name: given.value for name, given in inputs.items()})
+        if not isinstance(returned, Mapping):
+            kind = type(returned).__name__
+            return Outcome(failure=f"{self.function} returned a {kind}, not a dict of outputs.")
+        return Outcome({str(n): output(v, self.units.get(n, "")) for n, v in returned.items()})
+
+
+@cache
+def _import(file: Path, function: str, fingerprint: str) -> Callable[[dict[str, Any]], Any]:
+    if _fingerprint(file, function) != fingerprint:
+        raise SolverError(f"{file.name} changed while the study was running.")
+    # Cached bytecode misses an edit that keeps the file's size and falls in the same second.
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, str(file.parent))
+    name = file.stem if file.stem not in sys.modules else f"user_{file.stem}"
+    spec = spec_from_file_location(name, file)
+    if spec is None or spec.loader is None:
+        raise SolverError(f"{file} cannot be imported.")
+    module = sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return getattr(module, function)  # type: ignore[no-any-return]
+
+
+def _fingerprint(file: Path, function: str) -> str:
+    """Covers the file and the modules beside it that it imports, whatever their line endings."""
+    sources, unread = {}, [file]
+    while unread:
+        path = unread.pop()
+        name = path.relative_to(file.parent).as_posix() if path != file else ""
+        if name not in sources:
+            sources[name] = sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+            for module in _modules_imported(_parse(path)):
+                unread += [
+                    *file.parent.glob(f"{module}.py"),
+                    *file.parent.glob(f"{module}/**/*.py"),
+                ]
+    return f"python {function} {digest(sources)}"
+
+
+def _parse(file: Path) -> ast.Module:
+    try:
+        return ast.parse(file.read_bytes(), filename=str(file))
+    except SyntaxError as error:
+        raise InputError(f"{file}, line {error.lineno}: {error.msg}. Correct that line.") from error
+
+
+def _modules_imported(tree: ast.Module) -> set[str]:
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names}
+
+
+def _names_defined(tree: ast.Module) -> list[str]:
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            names.append(node.name)
+        elif isinstance(node, ast.alias):
+            names.append(node.asname or node.name)
+        elif isinstance(node, ast.Assign) and node in tree.body:
+            names += [target.id for target in node.targets if isinstance(target, ast.Name)]
+    return names

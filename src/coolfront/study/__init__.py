@@ -1,0 +1,1 @@
+"""A study: its file, its store, the loop that runs it, and its verdict."""

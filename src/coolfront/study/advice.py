@@ -1,0 +1,133 @@
+"""The sentences of a verdict: how sure we are, whether to go on, and what else to know."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from coolfront.search.refine import first_run_count, refine
+from coolfront.study.history import History
+from coolfront.study.run import Suggestion
+from coolfront.study.selection import Selection
+from coolfront.study.wording import amount, counted, gap, listed
+
+# More runs are advised while the next few are expected to add this share of the front.
+_WORTHWHILE_GAIN = 0.02
+_RUNS_AHEAD = 3
+_FAILURES_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`gain` is the share of the front that the next few runs are expected to add."""
+
+    more_runs: bool
+    text: str
+    gain: float | None = None
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    """How many results fell inside the 90 % interval that was stored before their run."""
+
+    inside: int
+    total: int
+
+    @classmethod
+    def of(cls, history: History, role: str | None = None) -> "TrackRecord":
+        hits = [
+            interval.holds(run.results[name])
+            for run in history.having("done")
+            if run.forecast and role in (None, run.role)
+            for name, interval in run.forecast.intervals.items()
+            if name in history.problem.measured
+        ]
+        return cls(sum(hits), len(hits))
+
+
+def advise(
+    history: History, selection: Selection, upcoming: list[Suggestion], finished: bool
+) -> Advice:
+    problem, search = history.problem, history.definition.file.search
+    if not finished and not upcoming:
+        if history.definition.simulator is None:
+            return Advice(True, "Fill in the results of the pending rows, then run again.")
+        left = counted((search.budget or 0) - history.returned, "run")
+        return Advice(True, f"The study is not finished: `coolfront run` makes the {left} left.")
+    if finished:
+        unlimited = replace(history.situation, settings=search.model_copy(update={"budget": None}))
+        if history.situation.can_forecast:
+            vars(unlimited)["forecaster"] = history.situation.forecaster
+        gains = [proposal.gain for proposal in refine(unlimited, _RUNS_AHEAD)]
+        go_on = "Raise `budget` and run again"
+    else:
+        gains = [suggestion.gain for suggestion in upcoming if suggestion.role != "imported"]
+        go_on = "Run the designs in next.csv, add them to your table and run again"
+    if not gains and finished:
+        return Advice(False, "Stop: every design that the variables and rules allow has been run.")
+    if not (problem.goals or problem.limits):
+        return Advice(not finished, "Give a response a `goal` or a limit to get a recommendation.")
+    if None in gains or not gains:
+        return Advice(True, f"{go_on}: there are too few runs yet to tell where the front is.")
+    gain = float(sum(g or 0 for g in gains[:_RUNS_AHEAD]))
+    if selection.recommended is None:
+        if gain >= _WORTHWHILE_GAIN:
+            return Advice(True, f"{go_on}: the model expects a design that meets the limits.", gain)
+        hope = "the model sees little hope of meeting the limits within these bounds"
+        return Advice(not finished, f"Consider wider bounds or looser limits: {hope}.", gain)
+    what = "the front" if len(problem.goals) > 1 else "the best design"
+    runs = counted(min(len(gains), _RUNS_AHEAD), "more run")
+    by = "less than 0.1 %" if gain < 0.001 else f"about {amount(100 * gain, '%', digits=2)}"
+    expected = f"{runs} should improve {what} by {by}"
+    if gain >= _WORTHWHILE_GAIN:
+        return Advice(True, f"{go_on}: {expected}.", gain)
+    return Advice(False, f"You can stop: {expected}.", gain)
+
+
+def remarks(history: History, selection: Selection, suspects: dict[str, str]) -> list[str]:
+    problem, situation = history.problem, history.situation
+    notes = list(history.notes)
+    failures: dict[str, list[str]] = {}
+    for run in history.having("failed"):
+        failures.setdefault(run.failure or "", []).append(run.id)
+    for reason, ids in list(failures.items())[:_FAILURES_NAMED]:
+        notes.append(
+            f"{counted(len(ids), 'run')} failed and not trained on ({listed(ids)}): {reason}"
+        )
+    if others := [run_id for ids in list(failures.values())[_FAILURES_NAMED:] for run_id in ids]:
+        notes.append(
+            f"{counted(len(others), 'more run')} failed; runs.csv says why: {listed(others)}."
+        )
+    by_id = {run.id: run for run in history.runs}
+    for run_id, reason in list(suspects.items())[:10]:
+        held = "" if by_id[run_id].solve else " It is not recommended unless listed under `trust`."
+        notes.append(f"Run {run_id} is suspect: {reason}{held}")
+    done = history.having("done")
+    admitted = problem.admits(history.designs(done))
+    if outside := [run.id for run, ok in zip(done, admitted, strict=True) if not ok]:
+        notes.append(
+            f"{counted(len(outside), 'run')} outside today's bounds or rules, trained on but never "
+            f"recommended: {listed(outside)}."
+        )
+    if 0 < len(situation.designs) < first_run_count(situation):
+        notes.append("There are too few runs to score a model. Space-filling runs come first.")
+    if len(situation.designs) > 1:
+        for (name, variable), seen in zip(
+            problem.variables.items(), situation.designs.T, strict=True
+        ):
+            if np.ptp(seen) == 0 and variable.count != 1:
+                notes.append(f"{name} never varies in the runs, so its effect is unknown.")
+    if selection.closest is not None:
+        notes.append(f"No run meets every limit. {_shortfall(history, selection)}")
+    return notes
+
+
+def _shortfall(history: History, selection: Selection) -> str:
+    run = selection.closest
+    if run is None:
+        return ""
+    misses = [
+        f"{name} by {gap(-slack, history.problem.unit_of(name))}"
+        for name, response in history.problem.limits.items()
+        if (slack := float(response.slack(np.array(run.results[name])))) < 0
+    ]
+    return f"The closest is run {run.id}, which misses {' and '.join(misses)}."

@@ -1,0 +1,94 @@
+"""Reading a study's entries from the columns of a user's table."""
+
+import math
+from dataclasses import dataclass
+
+from coolfront.errors import InputError, nearest_hint
+from coolfront.problem.entry import Measured
+from coolfront.problem.problem import Problem
+from coolfront.problem.space import Design
+from coolfront.problem.units import conversion, tidy
+from coolfront.problem.variable import Value, Variable
+from coolfront.tables import Column, Row, Table
+
+
+@dataclass(frozen=True)
+class Binding:
+    """An entry's column, and the conversion from the column's unit to the entry's."""
+
+    table: Table
+    column: Column
+    factor: float
+    shift: float
+
+    @classmethod
+    def find(cls, table: Table, name: str, entry: Measured) -> "Binding | None":
+        column = table.find(entry.column or name)
+        if column is None:
+            return None
+        try:
+            return cls(table, column, *conversion(column.unit, entry.unit, entry.difference))
+        except InputError as error:
+            place = f"{table.path}, column '{column.header}', for {name}"
+            raise InputError(f"{place}: {error}") from error
+
+    @classmethod
+    def require(cls, table: Table, name: str, entry: Measured) -> "Binding":
+        if (binding := cls.find(table, name, entry)) is None:
+            wanted = entry.column or name
+            hint = nearest_hint(wanted, [column.name for column in table.columns])
+            raise InputError(
+                f"{table.path} has no column '{wanted}'. {hint} Rename the column, or add "
+                f'`column = "its name"` to {name} in the study.'
+            )
+        return binding
+
+    def numbers(self) -> list[float | None]:
+        return [v if v is None else self._inward(v) for v in self.table.numbers(self.column)]
+
+    def texts(self) -> list[str]:
+        return [row.cells[self.column.index] for row in self.table.rows]
+
+    def cell(self, value: Value) -> Value:
+        """An entry's value as the column would hold it."""
+        if isinstance(value, str) or (self.factor, self.shift) == (1, 0):
+            return value
+        return tidy((value - self.shift) / self.factor)
+
+    def _inward(self, value: float) -> float:
+        return (
+            value if (self.factor, self.shift) == (1, 0) else tidy(value * self.factor + self.shift)
+        )
+
+
+def label_of(table: Table, row: Row) -> str:
+    return (table.label and row.cells[table.label.index]) or f"line{row.line}"
+
+
+def place_of(table: Table, row: Row) -> str:
+    return f"{table.path}, line {row.line}"
+
+
+def read_designs(problem: Problem, table: Table) -> list[Design | InputError]:
+    """Each row's design, or the error to raise if that row turns out to matter."""
+    cells = {
+        name: _read_variable(Binding.require(table, name, variable), variable)
+        for name, variable in problem.variables.items()
+    }
+    designs: list[Design | InputError] = []
+    for index, row in enumerate(table.rows):
+        design = {name: values[index] for name, values in cells.items()}
+        if blank := [name for name, value in design.items() if value is None]:
+            reason = f"there is no value for {blank[0]}. Fill it in, or remove the row."
+            designs.append(InputError(f"{place_of(table, row)}: {reason}"))
+        else:
+            designs.append({name: value for name, value in design.items() if value is not None})
+    return designs
+
+
+def _read_variable(binding: Binding, variable: Variable) -> list[Value | None]:
+    if variable.choices:
+        folded = {choice.casefold(): choice for choice in variable.choices}
+        texts = binding.texts()
+        return [t if t in variable.choices else folded.get(t.casefold(), t or None) for t in texts]
+    return [None if x is None or math.isnan(x) else variable.decode(x) for x in binding.numbers()]

@@ -1,0 +1,109 @@
+"""The tables that a study leaves in its results folder."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+from coolfront.errors import EntryError
+from coolfront.files import replace_file
+from coolfront.problem.formula import names_in
+from coolfront.problem.problem import Problem
+from coolfront.problem.variable import Value
+from coolfront.study.columns import Binding
+from coolfront.study.definition import Definition
+from coolfront.study.history import History
+from coolfront.study.run import Run, Suggestion
+from coolfront.study.store import Store
+from coolfront.study.verdict import Verdict
+from coolfront.tables import Column, Table, render_csv, render_like
+
+RUNS_FILE, FRONT_FILE, NEXT_FILE = "runs.csv", "front.csv", "next.csv"
+
+
+def check_tables_are_safe(definition: Definition, directory: Path) -> None:
+    outputs = {(directory / name).resolve() for name in (RUNS_FILE, FRONT_FILE, NEXT_FILE)}
+    for path in definition.table_paths:
+        if path.resolve() in outputs:
+            reason = f"{path} would be overwritten by the results. Move it, or change --out."
+            raise EntryError(("data", "tables"), reason)
+
+
+def write_tables(verdict: Verdict, history: History, store: Store) -> list[str]:
+    """Write the three tables. Returns a note for each edited file that had to be moved aside."""
+    contents = {
+        RUNS_FILE: _runs_csv(verdict, verdict.runs),
+        FRONT_FILE: _runs_csv(verdict, verdict.front),
+        NEXT_FILE: _next_csv(history, verdict.next),
+    }
+    notes = []
+    for name, content in contents.items():
+        path = store.directory / name
+        # People type their results straight into next.csv. Hours of CFD must not be overwritten.
+        if path.exists() and not store.was_written(sha256(path.read_bytes()).hexdigest()):
+            copies = (path.with_stem(f"{path.stem}.edited{n}") for n in count(1))
+            copy = path.rename(next(copy for copy in copies if not copy.exists()))
+            notes.append(
+                f"{name} had been edited, and is kept as {copy}. Results count only in a table "
+                "listed under [data]."
+            )
+        store.note_written(sha256(content).hexdigest())
+        replace_file(path, content)
+    return notes
+
+
+def _runs_csv(verdict: Verdict, runs: Sequence[Run]) -> bytes:
+    problem, front = verdict.problem, {run.id for run in verdict.front}
+    names = _headers(problem, [*problem.variables, *problem.responses])
+    flags = ["feasible", "front", "recommended", "suspect", "note"]
+    rows = [
+        [
+            *(run.id, run.role, run.status, *run.design.values()),
+            *(run.results.get(name) for name in problem.responses),
+            *(run.feasible, run.id in front, run is verdict.recommended, run.id in verdict.suspect),
+            run.failure or verdict.suspect.get(run.id) or run.why,
+        ]
+        for run in runs
+    ]
+    return render_csv(["id", "role", "status", *names, *flags], rows)
+
+
+def _next_csv(history: History, upcoming: list[Suggestion]) -> bytes:
+    problem = history.problem
+    if not history.tables:
+        blanks = [None] * len(problem.measured)
+        header = _headers(problem, [*problem.variables, *problem.measured], as_columns=True)
+        return render_csv(header, [[*s.design.values(), *blanks] for s in upcoming])
+    table = history.tables[-1]
+    bindings = {name: Binding.require(table, name, v) for name, v in problem.variables.items()}
+    fixed = _fixed_cells(history, table)
+    rows = []
+    for suggestion, label in zip(upcoming, table.next_labels(len(upcoming)), strict=True):
+        cells = {b.column: b.cell(suggestion.design[name]) for name, b in bindings.items()}
+        rows.append(fixed | ({table.label: label} if table.label else {}) | cells)
+    return render_like(table, rows)
+
+
+def _fixed_cells(history: History, table: Table) -> dict[Column, Value]:
+    """The inputs that a new row shares with the others: constants, and columns that never vary."""
+    problem, data = history.problem, history.definition.file.data
+    outcomes = {Binding.require(table, n, r).column for n, r in problem.measured.items()}
+    outcomes |= {c for n in names_in(data.where or "0") if (c := table.find(n))}
+    fixed: dict[Column, Value] = {}
+    for column in table.columns:
+        texts = {row.cells[column.index] for row in table.rows}
+        is_input = column not in outcomes and not table.is_bookkeeping(column)
+        if is_input and len(texts) == 1 and len(table.rows) > 2:
+            number = table.numbers(column)[0] if table.is_numeric(column) else None
+            fixed[column] = texts.pop() if number is None else number
+    for name, constant in problem.constants.items():
+        binding = Binding.find(table, name, constant)
+        if binding and isinstance(constant.value, Value):
+            fixed[binding.column] = binding.cell(constant.value)
+    return fixed
+
+
+def _headers(problem: Problem, names: list[str], as_columns: bool = False) -> list[str]:
+    entries = {**problem.variables, **problem.responses}
+    titles = {name: (entries[name].column if as_columns else None) or name for name in names}
+    return [f"{t} [{problem.unit_of(n)}]" if problem.unit_of(n) else t for n, t in titles.items()]

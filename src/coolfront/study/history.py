@@ -1,0 +1,158 @@
+"""Every run of today's problem, from the tables and the store together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
+from typing import Self
+
+import numpy as np
+
+from coolfront.arrays import Floats
+from coolfront.problem.problem import Problem
+from coolfront.problem.space import Design
+from coolfront.search.strategy import Situation
+from coolfront.study.definition import Definition
+from coolfront.study.imported import BLANK, import_runs
+from coolfront.study.run import Run, Suggestion, recall_design, results_of
+from coolfront.study.simulated import Setup, simulated_runs
+from coolfront.study.store import Solve, Store
+from coolfront.study.wording import counted, listed
+from coolfront.tables import Table
+
+
+@dataclass(frozen=True)
+class History:
+    definition: Definition
+    tables: list[Table]
+    runs: list[Run]
+    left_out: list[Design]
+    set_aside: list[Solve]
+    notes: list[str]
+
+    @classmethod
+    def read(cls, definition: Definition, store: Store) -> Self:
+        problem, data = definition.problem, definition.file.data
+        simulated, aside = simulated_runs(Setup(problem, definition.simulator), store)
+        imported = import_runs(definition, {run.id for run in simulated})
+        notes = imported.notes + [
+            f"{counted(len(solves), 'earlier run')} set aside, not deleted: {reason}. If that "
+            "does not change the results, run once with --keep-runs."
+            for reason, solves in aside.items()
+        ]
+        left_out = imported.left_out + [run.design for run in simulated if run.id in data.exclude]
+        simulated = [run for run in simulated if run.id not in data.exclude]
+        if any(run.status == "done" for run in simulated) and any(r.excused for r in simulated):
+            excused = [run.id for run in simulated if run.excused]
+            simulated = [run for run in simulated if not run.excused]
+            notes.append(
+                f"{counted(len(excused), 'failed run')} set aside at no cost, as the design was "
+                f"not at fault: {listed(excused)}."
+            )
+        runs = _with_suggestions(problem, imported.runs, store) + simulated
+        runs = [replace(run, trusted=True) if run.id in data.trust else run for run in runs]
+        solves = [solve for group in aside.values() for solve in group]
+        return cls(definition, imported.tables, _judged(problem, runs), left_out, solves, notes)
+
+    @property
+    def problem(self) -> Problem:
+        return self.definition.problem
+
+    def having(self, status: str) -> list[Run]:
+        return [run for run in self.runs if run.status == status]
+
+    @property
+    def training(self) -> list[Run]:
+        return [run for run in self.having("done") if not run.held_out]
+
+    @property
+    def returned(self) -> int:
+        """How much of the budget is used up."""
+        return sum(run.is_charged and run.status != "pending" for run in self.runs)
+
+    def designs(self, runs: Iterable[Run]) -> Floats:
+        return self.problem.space.encode(run.design for run in runs)
+
+    @cached_property
+    def situation(self) -> Situation:
+        """What is known now, with every finished run in the model."""
+        return self._situation([])
+
+    @cached_property
+    def search_situation(self) -> Situation:
+        """The same, but with the model frozen until the last verification run is chosen."""
+        if not 0 < self.situation.left <= self.definition.file.search.verify_count:
+            return self.situation
+        charged = [run for run in self.runs if run.is_charged]
+        checks = list(takewhile(lambda run: run.role == "verify", reversed(charged)))
+        held_back = [run for run in checks if run.status == "done"]
+        return self._situation(held_back) if held_back else self.situation
+
+    def _situation(self, held_back: list[Run]) -> Situation:
+        file, failed, pending = self.definition.file, self.having("failed"), self.having("pending")
+        training = [run for run in self.training if run not in held_back]
+        skipped = [run for run in self.runs if run.excused or run.held_out]
+        return Situation(
+            self.problem,
+            file.search,
+            file.seed,
+            designs=self.designs(training),
+            results=results_of(training, self.problem.responses),
+            trusted=np.array([run.trusted for run in training], dtype=bool),
+            pending=self.designs(pending + held_back),
+            failed=self.designs(run for run in failed if not run.excused),
+            skipped=np.vstack([self.designs(skipped), self.problem.space.encode(self.left_out)]),
+            spent=sum(run.is_charged for run in self.runs),
+            still_learning=any(run.role != "verify" for run in pending),
+        )
+
+
+def open_suggestions(problem: Problem, store: Store) -> dict[int, Suggestion]:
+    """Every design that was handed out to be run by hand, by its id in the store, latest first."""
+    solved = {solve.design_id for solve in store.solves()}
+    return {
+        key: Suggestion.from_store(problem, stored, design)
+        for key, stored in reversed(store.designs().items())
+        if key not in solved and (design := recall_design(problem, stored.variables))
+    }
+
+
+def _with_suggestions(problem: Problem, runs: list[Run], store: Store) -> list[Run]:
+    """Give each row that answers a suggestion the role and forecast that it last had."""
+    suggestions = list(open_suggestions(problem, store).values()) if runs else []
+    suggested = problem.space.encode(suggestion.design for suggestion in suggestions)
+    answered = np.zeros(len(suggestions), dtype=bool)
+    designs, matched = problem.space.encode(run.design for run in runs), list(runs)
+    # Rows with results claim a suggestion before rows that were pasted and left blank.
+    for index in (
+        sorted(range(len(runs)), key=lambda i: runs[i].status != "done") if suggestions else ()
+    ):
+        same = problem.space.same(suggested, designs[index]) & ~answered
+        if same.any():
+            answered |= same
+            run, suggestion = runs[index], suggestions[int(same.argmax())]
+            run = replace(
+                run, role=suggestion.role, why=suggestion.why, forecast=suggestion.forecast
+            )
+            is_waiting = run.failure == BLANK
+            matched[index] = (
+                replace(run, status="pending", failure=None, excused=False) if is_waiting else run
+            )
+    return matched
+
+
+def _judged(problem: Problem, runs: list[Run]) -> list[Run]:
+    """Add the formulas to each finished run, and say whether it meets the limits."""
+    rows = [index for index, run in enumerate(runs) if run.status == "done"]
+    done, judged = [runs[index] for index in rows], list(runs)
+    designs = problem.space.encode(run.design for run in done)
+    results = problem.complete(designs, results_of(done, problem.measured))
+    feasible = problem.feasible(results)
+    for position, (index, run) in enumerate(zip(rows, done, strict=True)):
+        values = {name: float(column[position]) for name, column in results.items()}
+        if undefined := [name for name, value in values.items() if not np.isfinite(value)]:
+            failure = f"the formula for {undefined[0]} has no finite value here."
+            judged[index] = replace(run, status="failed", results={}, failure=failure)
+        else:
+            judged[index] = replace(run, results=values, feasible=bool(feasible[position]))
+    return judged

@@ -1,0 +1,190 @@
+"""Runs from the user's tables. The table is the truth: it is read anew every time."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from coolfront.arrays import Mask
+from coolfront.errors import EntryError, InputError, at_entry, nearest_hint
+from coolfront.problem.entry import Measured
+from coolfront.problem.formula import Scope, compile_condition, names_in
+from coolfront.problem.problem import Problem
+from coolfront.problem.space import Design
+from coolfront.study.columns import Binding, label_of, place_of, read_designs
+from coolfront.study.definition import DataSettings, Definition
+from coolfront.study.run import Run
+from coolfront.study.wording import counted, listed
+from coolfront.tables import Row, Table, read_table
+
+BLANK = "the row has no results."
+_SAME_CONSTANT = 1e-4
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`left_out` holds the designs of rows that the user's own filters removed."""
+
+    tables: list[Table]
+    runs: list[Run]
+    left_out: list[Design]
+    notes: list[str]
+
+
+def import_runs(definition: Definition, reserved_ids: set[str]) -> Imported:
+    problem, data = definition.problem, definition.file.data
+    sources = zip(definition.table_paths, data.tables, strict=True)
+    tables = [read_table(path, source.sheet) for path, source in sources]
+    if len({(t.path.resolve(), s.sheet) for t, s in zip(tables, data.tables, strict=True)}) < len(
+        tables
+    ):
+        raise EntryError(("data", "tables"), "a table is listed twice. List each once.")
+    ids = _ids(tables, reserved_ids)
+    _check_ids(data, [*reserved_ids, *(run_id for of_table in ids for run_id in of_table)])
+    runs, left_out = [], []
+    dropped: dict[str, list[str]] = {}
+    for table, table_ids in zip(tables, ids, strict=True):
+        wanted, tested = (
+            _matching(table, data, "where", problem),
+            _matching(table, data, "test", problem),
+        )
+        rows = zip(
+            table.rows,
+            table_ids,
+            read_designs(problem, table),
+            _results(problem, table),
+            _other_constants(problem, table),
+            strict=True,
+        )
+        for index, (row, run_id, design, results, other) in enumerate(rows):
+            if run_id in data.exclude or (data.where and not wanted[index]):
+                dropped.setdefault("left out by `exclude` or `where`", []).append(run_id)
+                if isinstance(design, dict) and not _foreign_choice(problem, design):
+                    left_out.append(design)
+            elif isinstance(design, InputError):
+                if any(value is not None for value in results.values()) and not row.failure:
+                    raise design
+                dropped.setdefault("left out, having neither a full design nor results", []).append(
+                    run_id
+                )
+            elif reason := other or _foreign_choice(problem, design):
+                dropped.setdefault(f"set aside, as {reason}", []).append(run_id)
+            else:
+                run = _run(run_id, row, design, results)
+                runs.append(replace(run, place=place_of(table, row), held_out=bool(tested[index])))
+    notes = [f"{counted(len(v), 'row')} {why}: {listed(v)}." for why, v in dropped.items()]
+    notes += [
+        f"{table.path.name}: {counted(len(table.skipped), 'line')} below the header taken for "
+        f"notes or totals, not runs: {listed([str(line) for line in table.skipped])}."
+        for table in tables
+        if table.skipped
+    ]
+    return Imported(tables, runs, left_out, notes)
+
+
+def _run(run_id: str, row: Row, design: Design, cells: dict[str, float | None]) -> Run:
+    results = {name: v for name, v in cells.items() if v is not None and not math.isnan(v)}
+    marked = [name for name, value in cells.items() if value is not None and name not in results]
+    if row.failure:
+        # What a file calls invalid or out of date need not be the design's fault.
+        return Run(
+            run_id,
+            "imported",
+            "failed",
+            design,
+            failure=row.failure,
+            excused="fail" not in row.failure.lower(),
+        )
+    if marked:
+        return Run(
+            run_id, "imported", "failed", design, failure=f"{marked[0]} is marked as failed."
+        )
+    if missing := [name for name in cells if name not in results]:
+        failure = f"there is no value for {missing[0]}." if results else BLANK
+        return Run(run_id, "imported", "failed", design, failure=failure, excused=True)
+    return Run(run_id, "imported", "done", design, results)
+
+
+def _results(problem: Problem, table: Table) -> Iterator[dict[str, float | None]]:
+    columns = {n: Binding.require(table, n, r).numbers() for n, r in problem.measured.items()}
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
+def _other_constants(problem: Problem, table: Table) -> list[str | None]:
+    """For each row, how it differs from the study in a constant that the table has a column for."""
+    reasons: list[str | None] = [None] * len(table.rows)
+    for name, constant in problem.constants.items():
+        if (binding := Binding.find(table, name, constant)) is None:
+            continue
+        value = constant.value
+        if constant.quantity.is_number:
+            cells = binding.numbers()
+            differs = [
+                x is not None and not math.isclose(x, value, rel_tol=_SAME_CONSTANT) for x in cells
+            ]
+        elif isinstance(value, str):
+            differs = [text.casefold() not in ("", value.casefold()) for text in binding.texts()]
+        else:
+            continue
+        for index in np.flatnonzero(differs):
+            reasons[index] = f"{name} is not the study's {f'{value} {constant.unit}'.strip()}"
+    return reasons
+
+
+def _foreign_choice(problem: Problem, design: Design) -> str | None:
+    for name, variable in problem.variables.items():
+        if variable.choices and design[name] not in variable.choices:
+            return f"'{design[name]}' is not among the choices of {name}"
+    return None
+
+
+def _matching(table: Table, data: DataSettings, key: str, problem: Problem) -> Mask:
+    """The rows that meet a condition. A study's name stands for its column, in its unit."""
+    if (text := getattr(data, key)) is None:
+        return np.zeros(len(table.rows), dtype=bool)
+    entries: dict[str, Measured] = {**problem.variables, **problem.measured}
+    numbers: dict[str, Measured] = {}
+    values: dict[str, object] = {}
+    with at_entry("data", key):
+        for name in names_in(text):
+            binding = Binding.find(table, name, entries.get(name, Measured()))
+            if binding is None:
+                hint = nearest_hint(name, [column.name for column in table.columns])
+                raise InputError(f"{table.path.name} has no column '{name}'. {hint}")
+            if table.is_numeric(binding.column) and any(binding.texts()):
+                numbers[name], values[name] = Measured(), np.array(binding.numbers(), dtype=float)
+            elif any(binding.texts()):
+                values[name] = binding.texts()
+            else:
+                return np.zeros(len(table.rows), dtype=bool)
+        scope = Scope(numbers, {name: [] for name in values if name not in numbers})
+        return np.broadcast_to(compile_condition(text, scope)(values), len(table.rows))
+
+
+def _ids(tables: list[Table], reserved: set[str]) -> list[list[str]]:
+    """A row's own label, with its file's name or a count added only where labels collide."""
+    ids = [[label_of(table, row) for row in table.rows] for table in tables]
+    owners = Counter([*reserved, *(label for labels in ids for label in set(labels))])
+    for table, labels in zip(tables, ids, strict=True):
+        labels[:] = [f"{table.path.name}:{x}" if owners[x] > 1 else x for x in labels]
+    seen: Counter[str] = Counter()
+    for labels in ids:
+        for index, label in enumerate(labels):
+            seen[label] += 1
+            labels[index] = label if seen[label] == 1 else f"{label}#{seen[label]}"
+    return ids
+
+
+def _check_ids(data: DataSettings, ids: list[str]) -> None:
+    named = {
+        "exclude": data.exclude,
+        "trust": data.trust,
+        "baseline": [data.baseline] if data.baseline else [],
+    }
+    for key, labels in named.items():
+        for label in labels:
+            if label not in ids:
+                hint = nearest_hint(label, ids)
+                raise EntryError(("data", key), f"no run has the id '{label}'. {hint}")

@@ -1,0 +1,56 @@
+"""The front of the simulated runs, and the one to build."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from coolfront.problem.problem import spreads
+from coolfront.search.front import distances_to_ideal, knee, resolved_front
+from coolfront.study.history import History
+from coolfront.study.run import Run, results_of
+
+# A margin is thin below this share of the response's span over the runs.
+_THIN = 0.03
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`safer` is the best run with room to spare, where the recommended one has a thin margin."""
+
+    front: list[Run] = field(default_factory=list)
+    recommended: Run | None = None
+    closest: Run | None = None
+    thin: bool = False
+    safer: Run | None = None
+
+
+def select(history: History, suspects: dict[str, str]) -> Selection:
+    problem = history.problem
+    # A row that someone typed may be a slip. A solver's odd result is still what it computed.
+    done = [run for run in history.having("done") if run.solve or run.id not in suspects]
+    admitted = problem.admits(history.designs(done))
+    runs = [run for run, ok in zip(done, admitted, strict=True) if ok]
+    if not runs:
+        return Selection()
+    scales = spreads(results_of(done, problem.responses))
+    margins = problem.margin(results_of(runs, problem.responses), scales)
+    if not any(run.feasible for run in runs):
+        return Selection(closest=runs[int(margins.argmax())])
+    margins, runs = margins[margins >= 0], [run for run in runs if run.feasible]
+    if not problem.goals:
+        widest = runs[int(margins.argmax())]
+        return Selection([widest], widest) if problem.limits else Selection()
+
+    results = results_of(runs, problem.responses)
+    costs = problem.costs(results)
+    noise = np.column_stack([goal.noise(results[name]) for name, goal in problem.goals.items()])
+    weights = np.array([goal.weight for goal in problem.goals.values()])
+    front = resolved_front(costs, noise, margins)
+    best = front[knee(costs[front], weights, margins[front])]
+    # Where a response spans decades, its span says little about what is close to the limit.
+    local = {name: min(scales[name], abs(results[name][best]) or np.inf) for name in scales}
+    roomy = np.flatnonzero(problem.margin(results, local) >= _THIN)
+    thin, safer = best not in roomy, None
+    if thin and len(roomy):
+        safer = runs[roomy[distances_to_ideal(costs[roomy], costs[front], weights).argmin()]]
+    return Selection([runs[index] for index in front], runs[best], None, thin, safer)

@@ -1,0 +1,85 @@
+"""One simulation, outside the study's store and budget."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from coolfront.errors import EntryError, InputError, SolverError, nearest_hint
+from coolfront.problem.constant import Constant
+from coolfront.problem.units import Quantity
+from coolfront.problem.variable import Variable
+from coolfront.simulators.base import output
+from coolfront.simulators.builtin import ModelSimulator
+from coolfront.simulators.local import LocalPool
+from coolfront.simulators.worker import Job
+from coolfront.study.assignments import read_value
+from coolfront.study.definition import Definition
+from coolfront.study.loop import failure_with_log
+from coolfront.study.simulated import Setup
+
+
+@dataclass(frozen=True)
+class Simulation:
+    inputs: dict[str, Quantity]
+    results: dict[str, Quantity]
+    folder: Path
+    files: list[Path]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "results": {name: result.value for name, result in self.results.items()},
+            "units": {name: result.unit for name, result in self.results.items()},
+            "inputs": {name: given.value for name, given in self.inputs.items()},
+            "files": [str(file) for file in self.files],
+        }
+
+
+def simulate(definition: Definition, settings: Mapping[str, object], directory: Path) -> Simulation:
+    """Variables that are not set take the middle of their range, or their first choice."""
+    fixed = _with_everything_fixed(definition, settings)
+    problem, nothing = fixed.problem, np.empty((1, 0))
+    if fixed.simulator is None:
+        raise EntryError(
+            ("simulator",), 'there is none to run. Add one, like model = "cold_plate".'
+        )
+    if broken := [name for name, met in problem.rules_met(nothing).items() if not met[0]]:
+        raise EntryError(("rules", broken[0]), "this design breaks the rule. Change it with --set.")
+    folder = next(p for n in count(1) if not (p := directory.resolve() / f"{n:04}").exists())
+    folder.mkdir(parents=True)
+    with LocalPool(1, fixed.timeout) as pool:
+        pool.submit(Job(fixed.simulator, problem.inputs({}), folder, pictures=True))
+        _, outcome = pool.wait()
+    measured, unread = Setup(problem, fixed.simulator).read(outcome.outputs)
+    if failure := outcome.failure or unread:
+        raise SolverError(f"The run failed: {failure_with_log(failure, folder)}")
+    responses = problem.complete(nothing, {name: np.array([v]) for name, v in measured.items()})
+    results = dict(outcome.outputs)
+    results |= {n: output(v[0], problem.unit_of(n)) for n, v in responses.items()}
+    return Simulation(problem.inputs({}), results, folder, [folder / f for f in outcome.files])
+
+
+def _with_everything_fixed(definition: Definition, settings: Mapping[str, object]) -> Definition:
+    """The same study with each variable and setting turned into a constant."""
+    problem, simulator = definition.problem, definition.simulator
+    entries: dict[str, Variable | Constant] = {**problem.variables, **problem.constants}
+    known = [
+        *entries,
+        *(simulator.model.case.model_fields if isinstance(simulator, ModelSimulator) else ()),
+    ]
+    constants: dict[str, Any] = {n: c.model_dump() for n, c in problem.constants.items()}
+    for name, variable in problem.variables.items():
+        middle = variable.from_shares(np.array([0.0 if variable.choices else 0.5]))[0]
+        constants[name] = {"value": variable.decode(middle)}
+        constants[name] |= variable.model_dump(include={"unit", "difference"})
+    for name, written in settings.items():
+        if name not in known:
+            raise InputError(f"'{name}' is not an input of this study. {nearest_hint(name, known)}")
+        value = read_value(name, written, entries.get(name))
+        constants[name] = constants[name] | {"value": value} if name in entries else value
+    written = tomllib.loads(definition.text) | {"variables": {}, "constants": constants}
+    return Definition.of(definition.path, "" if settings else definition.text, written)

@@ -1,0 +1,231 @@
+"""The SQLite file that holds a study's designs and solves. Its tables are in schema.sql."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from filelock import FileLock, Timeout
+
+from coolfront.errors import CoolfrontError, InputError
+from coolfront.problem.units import Quantity
+from coolfront.search.strategy import Role
+from coolfront.simulators.base import Outcome, Quantities, quantities
+
+FORMAT = 1
+STORE_FILE = "study.db"
+
+_APPLICATION_ID = int.from_bytes(b"cool")
+_LOCK_FILE = ".lock"
+_NOW = "strftime('%Y-%m-%dT%H:%M:%fZ')"
+
+
+@dataclass(frozen=True)
+class StoredDesign:
+    role: Role
+    why: str
+    variables: Quantities
+    forecast: Mapping[str, Quantity] = field(default_factory=dict)
+    chance: float | None = None
+    gain: float | None = None
+    basis: str | None = None
+
+
+@dataclass(frozen=True)
+class Solve:
+    id: int
+    design_id: int
+    attempt: int
+    status: Literal["pending", "done", "failed", "interrupted"]
+    excused: bool
+    fingerprint: str
+    setup: str
+    inputs: Quantities
+    outcome: Outcome
+    folder: str | None
+    job_id: str | None
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection, directory: Path) -> None:
+        self._db, self.directory = connection, directory
+
+    @classmethod
+    @contextmanager
+    def coordinating(cls, directory: Path) -> Iterator[Self]:
+        """Open the store for writing. Only one process may."""
+        directory.mkdir(parents=True, exist_ok=True)
+        try:
+            # The wait outlasts the moment for which `is_running` holds the lock.
+            lock = FileLock(directory / _LOCK_FILE).acquire(timeout=1)
+        except Timeout:
+            raise CoolfrontError(
+                f"Another coolfront is already running the study in {directory}. "
+                "Follow it with `coolfront status`, or stop it first."
+            ) from None
+        with lock, _connected(directory / STORE_FILE) as connection:
+            if _is_blank(connection):
+                _create(connection)
+            yield cls(connection, directory)
+
+    @classmethod
+    @contextmanager
+    def reading(cls, directory: Path) -> Iterator[Self]:
+        """A snapshot in memory, which holds up no coordinator. It is empty if no store exists."""
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as snapshot:
+            if (directory / STORE_FILE).is_file():
+                with _connected(directory / STORE_FILE) as connection:
+                    connection.backup(snapshot)
+            if _is_blank(snapshot):
+                _create(snapshot)
+            yield cls(snapshot, directory)
+
+    @staticmethod
+    def is_running(directory: Path) -> bool:
+        if not (directory / _LOCK_FILE).exists():
+            return False
+        try:
+            with FileLock(directory / _LOCK_FILE).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+        except PermissionError:  # a folder that we may only read
+            return False
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the writes in this block are committed, or none."""
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    def designs(self) -> dict[int, StoredDesign]:
+        query = "SELECT id, role, why, variables, forecast, chance, gain, basis FROM designs"
+        return {
+            key: StoredDesign(role, why, _loaded(variables), _loaded(forecast), *rest)
+            for key, role, why, variables, forecast, *rest in self._db.execute(
+                f"{query} ORDER BY id"
+            )
+        }
+
+    def solves(self) -> list[Solve]:
+        """The latest attempt of each design at each condition, in the order proposed."""
+        latest = "id IN (SELECT max(id) FROM solves GROUP BY design_id, condition)"
+        return self._select(f"{latest} ORDER BY design_id, id")
+
+    def solve(self, solve_id: int) -> Solve:
+        return self._select("id = ?", solve_id)[0]
+
+    def kept(self) -> set[tuple[int, str]]:
+        return set(self._db.execute("SELECT solve_id, setup FROM kept"))
+
+    def add_design(self, design: StoredDesign) -> int:
+        columns = vars(design) | {k: json.dumps(vars(design)[k]) for k in ("variables", "forecast")}
+        return self._insert("designs", columns)
+
+    def add_solve(self, design_id: int, fingerprint: str, setup: str, inputs: Quantities) -> Solve:
+        query = "SELECT count(*) FROM solves WHERE design_id = ?"
+        (earlier,) = self._db.execute(query, [design_id]).fetchone()
+        identity = {"design_id": design_id, "attempt": earlier + 1, "status": "pending"}
+        problem = {"fingerprint": fingerprint, "setup": setup, "inputs": json.dumps(inputs)}
+        return self.solve(self._insert("solves", identity | problem))
+
+    def start(self, solve: Solve, folder: str) -> None:
+        update = f"UPDATE solves SET folder = ?, started = {_NOW} WHERE id = ?"
+        self._db.execute(update, [folder, solve.id])
+
+    def finish(self, solve: Solve, outcome: Outcome) -> Solve:
+        """Record the outcome. A late or second one is ignored."""
+        details = [json.dumps(part) for part in (outcome.outputs, outcome.checks, outcome.files)]
+        self._db.execute(
+            "UPDATE solves SET status = ?, failure = ?, outputs = ?, checks = ?, files = ?, "
+            f"finished = {_NOW} WHERE id = ? AND status = 'pending'",
+            ["done" if outcome.failure is None else "failed", outcome.failure, *details, solve.id],
+        )
+        return self.solve(solve.id)
+
+    def interrupt(self, solve: Solve) -> None:
+        update = "UPDATE solves SET status = 'interrupted' WHERE id = ? AND status = 'pending'"
+        self._db.execute(update, [solve.id])
+
+    def excuse(self, solve: Solve) -> None:
+        self._db.execute("UPDATE solves SET excused = 1 WHERE id = ?", [solve.id])
+
+    def keep(self, solves: Iterable[Solve], setup: str) -> None:
+        rows = [(solve.id, setup) for solve in solves]
+        self._db.executemany("INSERT OR IGNORE INTO kept VALUES (?, ?)", rows)
+
+    def note_written(self, digest: str) -> None:
+        self._db.execute("INSERT OR IGNORE INTO written VALUES (?)", [digest])
+
+    def was_written(self, digest: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM written WHERE digest = ?", [digest]).fetchall())
+
+    def _insert(self, table: str, columns: Mapping[str, Any]) -> int:
+        slots = ", ".join(f":{name}" for name in columns)
+        insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({slots})"
+        return self._db.execute(insert, columns).lastrowid or 0
+
+    def _select(self, where: str, *values: object) -> list[Solve]:
+        rows = self._db.execute(
+            "SELECT inputs, outputs, failure, checks, files, folder, job_id, id, design_id, "
+            f"attempt, status, excused, fingerprint, setup FROM solves WHERE {where}",
+            values,
+        )
+        solves = []
+        for inputs, outputs, failure, checks, names, folder, job_id, *head in rows:
+            outcome = Outcome(
+                _loaded(outputs), failure, json.loads(checks), tuple(json.loads(names))
+            )
+            solves.append(Solve(*head, _loaded(inputs), outcome, folder, job_id))  # type: ignore[call-arg]
+        return solves
+
+
+def _loaded(text: str) -> dict[str, Quantity]:
+    return quantities(json.loads(text))
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+    # The default rollback journal is kept: write-ahead logging is unsafe on network drives.
+    try:
+        with closing(sqlite3.connect(path, isolation_level=None, timeout=60)) as connection:
+            _check_format(connection, path)
+            yield connection
+    except sqlite3.OperationalError as error:
+        raise CoolfrontError(
+            f"{path} could not be used: {error}. Check the disk's free space and permissions, "
+            "then run the same command again. Finished runs are kept."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+            raise
+        reason = "Restore it from a backup, or choose another folder with --out."
+        raise InputError(f"{path} is damaged or not a study store ({error}). {reason}") from error
+
+
+def _check_format(connection: sqlite3.Connection, path: Path) -> None:
+    if _is_blank(connection):
+        return
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if connection.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
+        raise InputError(f"{path} is not a coolfront store. Choose another folder with --out.")
+    if version > FORMAT:
+        raise InputError(
+            f"{path} was written by a newer coolfront (format {version}; this one reads up to "
+            f"{FORMAT}). Upgrade coolfront. The file was not changed."
+        )
+
+
+def _is_blank(connection: sqlite3.Connection) -> bool:
+    return not connection.execute("SELECT 1 FROM sqlite_master").fetchall()
+
+
+def _create(connection: sqlite3.Connection) -> None:
+    schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+    identity = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+    connection.executescript(f"BEGIN; {schema} {identity} COMMIT;")

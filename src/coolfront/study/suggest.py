@@ -1,0 +1,98 @@
+"""Choosing the next designs and forecasting them."""
+
+import numpy as np
+
+from coolfront.errors import InputError
+from coolfront.problem.space import Design
+from coolfront.search.refine import refine
+from coolfront.search.strategy import Proposal, Situation, Strategy
+from coolfront.simulators.base import Outcome, digest
+from coolfront.study.history import History, open_suggestions
+from coolfront.study.run import Suggestion, recall_design
+from coolfront.study.simulated import Setup
+from coolfront.study.store import Store
+from coolfront.study.wording import described
+
+BY_HAND_BATCH = 3
+
+_STRATEGIES: dict[str, Strategy] = {"refine": refine}
+
+
+def suggest(situation: Situation, count: int) -> list[Suggestion]:
+    return _forecast(situation, _STRATEGIES[situation.settings.strategy](situation, count))
+
+
+def own_designs(history: History, designs: list[Design]) -> list[Suggestion]:
+    """The user's own designs, less those that were run already. They cost no budget."""
+    problem, situation = history.problem, history.situation
+    taken = history.designs(run for run in history.runs if not run.excused)
+    proposals = []
+    for design in designs:
+        row = problem.space.encode([design])
+        if broken := [name for name, met in problem.rules_met(row).items() if not met[0]]:
+            raise InputError(
+                f"{described(problem, design)} breaks the rule '{broken[0]}' "
+                f"({problem.rules[broken[0]]}). Change the design or the rule."
+            )
+        if problem.space.room(row, taken)[0] > 0:
+            proposals.append(Proposal(row[0], "imported", "your own design"))
+            taken = np.vstack([taken, row])
+    return _forecast(situation, proposals)
+
+
+def by_hand(
+    history: History, store: Store, own: list[Suggestion], count: int | None = None
+) -> list[Suggestion]:
+    """The designs for the user to run, stored with their forecasts.
+
+    They stay the same until the study or its runs change.
+    """
+    problem, file = history.problem, history.definition.file
+    count = count or file.search.batch or BY_HAND_BATCH
+    runs = [(r.design, r.status, r.results, r.trusted, r.held_out, r.role) for r in history.runs]
+    basis = digest(
+        problem.model_dump(), file.search.model_dump(), file.seed, runs, history.left_out, count
+    )
+    standing = [
+        Suggestion.from_store(problem, stored, design)
+        for stored in store.designs().values()
+        if stored.basis == basis and (design := recall_design(problem, stored.variables))
+    ]
+    is_chosen = any(suggestion.role != "imported" for suggestion in standing)
+    new: list[Suggestion] = []
+    for suggestion in ([] if is_chosen else suggest(history.search_situation, count)) + own:
+        if all(suggestion.design != other.design for other in standing + new):
+            new.append(suggestion)
+    with store.transaction():
+        for suggestion in new:
+            store.add_design(suggestion.to_store(problem, basis))
+    return standing + new
+
+
+def record(history: History, store: Store, design: Design, outcome: Outcome) -> None:
+    """Store a run made elsewhere, with the role and forecast of the suggestion that it answers."""
+    problem = history.problem
+    space, row = problem.space, problem.space.encode([design])
+    for run, same in zip(history.runs, space.same(history.designs(history.runs), row), strict=True):
+        if same and run.solve and run.status == "pending":
+            store.finish(run.solve, outcome)
+            return
+        if same and run.solve and run.status == "done":
+            return  # a second result for a run is ignored
+    offers = open_suggestions(problem, store)
+    asked = (key for key, s in offers.items() if space.same(space.encode([s.design]), row)[0])
+    own = Suggestion(design, "imported", "your own design", None)
+    with store.transaction():
+        design_id = next(asked, None) or store.add_design(own.to_store(problem))
+        store.finish(
+            Setup(problem, history.definition.simulator).enqueue(store, design_id, design), outcome
+        )
+
+
+def _forecast(situation: Situation, proposals: list[Proposal]) -> list[Suggestion]:
+    if not proposals or not situation.can_forecast:
+        return [Suggestion.of(situation.problem, proposal, None) for proposal in proposals]
+    forecasts = situation.forecaster.forecast(np.array([p.design for p in proposals]))
+    return [
+        Suggestion.of(situation.problem, *pair) for pair in zip(proposals, forecasts, strict=True)
+    ]

@@ -1,0 +1,37 @@
+"""Small pieces of the sentences that users read."""
+
+from collections.abc import Sequence
+
+from coolfront.problem.problem import Problem
+from coolfront.problem.space import Design
+
+_MOST_LISTED = 6
+_SYMBOLS = {"degC": "°C", "degF": "°F", "delta_degC": "K"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def symbol(unit: str) -> str:
+    return _SYMBOLS.get(unit, unit)
+
+
+def amount(value: float | str, unit: str = "", digits: int = 4) -> str:
+    if not isinstance(value, str):
+        value = f"{value:.0f}" if 10**digits <= abs(value) * 1.001 < 1e9 else f"{value:.{digits}g}"
+    return f"{value} {symbol(unit)}".strip()
+
+
+def gap(value: float, unit: str) -> str:
+    """A difference between two values, which for degrees Celsius is in kelvin."""
+    return amount(value, "K" if symbol(unit) == "°C" else unit, digits=2)
+
+
+def described(problem: Problem, design: Design) -> str:
+    return ", ".join(f"{n} = {amount(v, problem.unit_of(n), digits=6)}" for n, v in design.items())

@@ -1,0 +1,1 @@
+"""Models of the responses: arrays in, distributions out."""

@@ -1,0 +1,79 @@
+"""What every surrogate takes and gives.
+
+Shapes: n runs, m designs to forecast, d variables, s draws. Designs are (n, d) or (m, d) arrays as
+`Space` encodes them.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from coolfront.arrays import Floats, Mask
+from coolfront.problem.response import Response
+from coolfront.problem.space import Space
+
+# A surprising run is believed once another within this many shares agrees with it.
+CONFIRMING_DISTANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Training:
+    """The runs of one response. A trusted run is never treated as an outlier."""
+
+    space: Space
+    response: Response
+    designs: Floats
+    values: Floats
+    trusted: Mask
+
+    @classmethod
+    def of(
+        cls, space: Space, designs: Floats, values: Floats, response: Response | None = None
+    ) -> Self:
+        return cls(space, response or Response(), designs, values, np.zeros(len(values), bool))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def rows(self, kept: Any) -> "Training":
+        picked = self.designs[kept], self.values[kept], self.trusted[kept]
+        return Training(self.space, self.response, *picked)
+
+
+class Distribution(Protocol):
+    """What a new run would return at each of m designs, solver noise included."""
+
+    @property
+    def centre(self) -> Floats:
+        """The best single forecast, (m,)."""
+
+    def draw(self, shares: Floats) -> Floats:
+        """Turn s numbers, uniform in (0, 1), into (s, m) draws."""
+
+
+class Surrogate(Protocol):
+    kind: ClassVar[str]
+
+    @classmethod
+    def fit(cls, training: Training, seed: int = 0) -> Self: ...
+
+    def predict(self, designs: Floats) -> Distribution: ...
+
+    def believing(self, designs: Floats) -> "Surrogate":
+        """The model as it would be if runs at these designs came back as forecast."""
+
+    @property
+    def outliers(self) -> dict[int, float]:
+        """The rows that the fit distrusts, worst first, with the values that it expected."""
+
+    def to_data(self) -> dict[str, Any]:
+        """The saved form: plain data that JSON can hold."""
+
+    @classmethod
+    def from_data(cls, space: Space, data: dict[str, Any]) -> Self: ...
+
+
+def even_shares(count: int) -> Floats:
+    """Shares that cover (0, 1) evenly, which need far fewer draws than random ones."""
+    return (np.arange(count) + 0.5) / count

@@ -1,0 +1,156 @@
+"""The ensemble that users of the Gaussian process see."""
+
+from dataclasses import astuple, dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from coolfront.arrays import Floats
+from coolfront.problem.space import Space
+from coolfront.surrogates.base import Training, even_shares
+from coolfront.surrogates.gp.inference import Posterior, hypotheses
+from coolfront.surrogates.gp.kernel import Coded
+from coolfront.surrogates.gp.member import Member, Rows
+from coolfront.surrogates.gp.mixture import Mixture
+from coolfront.surrogates.gp.outliers import contradicted, doubtful_rows
+from coolfront.surrogates.gp.warp import Span
+
+# An exact fit costs the cube of this in time and its square in memory.
+MOST_ROWS = 2500
+# More rows than this sharpen the forecasts, but tell little more about the hyperparameters.
+_ROWS_FOR_HYPERPARAMETERS = 120
+_OUTLIER_PASSES = 3
+_DESIGNS_AT_ONCE = 2048
+
+Setting = tuple[tuple[bool, ...], Floats]
+
+
+@dataclass(frozen=True)
+class GaussianProcess:
+    kind: ClassVar[str] = "gp"
+
+    space: Space
+    designs: Floats
+    values: Floats
+    span: Span
+    settings: list[Setting]
+    extra_noise: Floats
+    outliers: dict[int, float] = field(default_factory=dict)
+    believed: Floats | None = None
+
+    @classmethod
+    def fit(cls, training: Training, seed: int = 0) -> Self:
+        """Fit without the runs that the rest contradict, then let those back in at low weight."""
+        if len(training) > MOST_ROWS:
+            rows = np.sort(np.random.default_rng(seed).permutation(len(training))[:MOST_ROWS])
+            model = cls.fit(training.rows(rows), seed)
+            return replace(model, outliers={int(rows[i]): v for i, v in model.outliers.items()})
+        model = cls._fit_all(training, seed)
+        kept = np.ones(len(training), dtype=bool)
+        outliers: dict[int, float] = {}
+        # With few rows to spare beyond a plane through the runs, nothing can be called wrong.
+        most = min(len(training) // 5, (len(training) - len(training.space) - 2) // 3)
+        for _ in range(_OUTLIER_PASSES):
+            doubts = doubtful_rows(model._typical, training.rows(kept), most - len(outliers))
+            if not len(doubts):
+                break
+            doubted, others = np.flatnonzero(kept)[doubts], np.delete(np.flatnonzero(kept), doubts)
+            without = cls._fit_all(training.rows(others), seed)
+            wrong = contradicted(training, doubted, without.predict(training.designs[doubted]))
+            if not wrong:
+                break
+            outliers |= wrong
+            kept[list(outliers)] = False
+            cleared = len(wrong) < len(doubts)
+            model = cls._fit_all(training.rows(kept), seed) if cleared else without
+        if not outliers:
+            return model
+        # An outlier stands in at the nearest plausible value, with noise far larger than its miss.
+        extra_noise = np.zeros(len(training))
+        for row, expected in outliers.items():
+            extra_noise[row] = 50 * ((training.values[row] - expected) / model.span.width) ** 2
+        return cls(
+            training.space,
+            training.designs,
+            training.values,
+            model.span,
+            model.settings,
+            extra_noise,
+            outliers,
+        )
+
+    def predict(self, designs: Floats) -> Mixture:
+        believed = self.designs[:0] if self.believed is None else self.believed
+        parts = []
+        for start in range(0, max(len(designs), 1), _DESIGNS_AT_ONCE):
+            points, extra = (
+                self._code(designs[start : start + _DESIGNS_AT_ONCE]),
+                self._code(believed),
+            )
+            members = zip(self.settings, self._members, strict=True)
+            parts.append([m.predict(points[logged], extra[logged]) for (logged, _), m in members])
+        location, scale = np.concatenate(parts, axis=-1).swapaxes(0, 1)
+        warps = [member.warp for member in self._members]
+        return Mixture(self.span, warps, self._members[0].freedom, location, scale)
+
+    def believing(self, designs: Floats) -> Self:
+        believer = replace(self, believed=designs)
+        vars(believer)["_members"] = self._members  # the factorisations do not change
+        return believer
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "designs": self.designs.tolist(),
+            "values": self.values.tolist(),
+            "span": astuple(self.span),
+            "members": [{"logged": logged, "scales": h.tolist()} for logged, h in self.settings],
+            "extra_noise": self.extra_noise.tolist(),
+            "outliers": list(self.outliers.items()),
+        }
+
+    @classmethod
+    def from_data(cls, space: Space, data: dict[str, Any]) -> Self:
+        settings = [(tuple(m["logged"]), np.array(m["scales"])) for m in data["members"]]
+        designs, values = np.array(data["designs"]), np.array(data["values"])
+        extra_noise, outliers = np.array(data["extra_noise"]), dict(data["outliers"])
+        return cls(space, designs, values, Span(*data["span"]), settings, extra_noise, outliers)
+
+    @classmethod
+    def _fit_all(cls, training: Training, seed: int) -> Self:
+        rng = np.random.default_rng(seed)
+        space, designs, values = training.space, training.designs, training.values
+        span = Span.of(values, training.response.may_cross_zero)
+        few = training.rows(np.sort(rng.permutation(len(values))[:_ROWS_FOR_HYPERPARAMETERS]))
+        posteriors = []
+        for hypothesis in hypotheses(space, designs, values, span):
+            points = Coded.of(space, few.designs, hypothesis.logged)
+            rows = Rows(points, span.inward(few.values), np.zeros(len(few)))
+            posteriors.append(Posterior(hypothesis, rows))
+        posteriors.sort(key=lambda posterior: -posterior.log_evidence)
+        odds = softmax([posterior.log_evidence for posterior in posteriors])
+        # With many runs the members agree, and each costs more.
+        size = int(np.clip(1000 // len(values), 1, 16))
+        chains = [posterior.draws(rng) for posterior in posteriors]
+        owners = np.searchsorted(np.cumsum(odds), even_shares(size))
+        settings = [(posteriors[0].hypothesis.logged, posteriors[0].best.hyperparameters)]
+        settings += [(posteriors[i].hypothesis.logged, next(chains[i])) for i in owners[1:]]
+        return cls(space, designs, values, span, settings, np.zeros(len(values)))
+
+    @property
+    def _typical(self) -> Member:
+        return self._members[0]
+
+    @cached_property
+    def _members(self) -> list[Member]:
+        shares = self.span.inward(self.values).clip(0, 1)
+        points = self._code(self.designs)
+        return [
+            Member(Rows(points[logged], shares, self.extra_noise), hyperparameters)
+            for logged, hyperparameters in self.settings
+        ]
+
+    def _code(self, designs: Floats) -> dict[tuple[bool, ...], Coded]:
+        codings = {logged for logged, _ in self.settings}
+        return {logged: Coded.of(self.space, designs, logged) for logged in codings}

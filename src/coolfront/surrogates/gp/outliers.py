@@ -1,0 +1,64 @@
+"""Which runs are wrong: those that stand out are doubted, then tested by a fit without them."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import ndtri
+
+from coolfront.arrays import Floats, Indices, Mask
+from coolfront.surrogates.base import CONFIRMING_DISTANCE, Training
+from coolfront.surrogates.gp.member import Member
+from coolfront.surrogates.gp.mixture import Mixture
+
+# A miss of at least this share of the span is an outlier if a clean table shows one this rarely.
+# A small miss does little harm, so it needs far stronger evidence.
+_FALSE_ALARM_RATES = {0.1: 0.02, 0.01: 1e-4}
+_DOUBT_RATE = 0.1
+_FAR_OUT = 15.0
+# A miss of more spans than this is a slip of unit or typing, which a neighbour may well share.
+_BEYOND_BELIEF = 3.0
+
+
+def doubtful_rows(member: Member, training: Training, most: int) -> Indices:
+    """At most `most` rows that the others do not predict, or that lie far beyond them all."""
+    # A few rows in the wrong unit hide each other from a leave-one-out test, but not from this one.
+    deviation = np.abs(training.values - np.median(training.values))
+    far = (deviation > _FAR_OUT * np.quantile(deviation, 0.7)) & ~training.trusted
+
+    precision, weights = member.precision.copy(), member.weights.copy()
+    squares, freedom = member.variance * member.freedom, member.freedom
+    surprise = -ndtri(_DOUBT_RATE / len(training))
+    open_rows = np.flatnonzero(~training.trusted & ~far).tolist()
+    found: list[int] = np.flatnonzero(far).tolist() if far.sum() <= most else []
+    while open_rows and len(found) < most:
+        misfits = weights[open_rows] ** 2 / precision.diagonal()[open_rows]
+        squares, freedom = squares - misfits.max(), freedom - 1
+        # Each row taken out makes the rest look tighter, so later ones must stand out more.
+        if misfits.max() < (surprise + bool(found)) ** 2 * squares / freedom:
+            break
+        found.append(row := open_rows.pop(int(misfits.argmax())))
+        influence = precision[row] / precision[row, row]
+        weights -= influence * weights[row]
+        precision -= np.outer(influence, precision[row])
+    return np.array(found, dtype=np.intp)
+
+
+def contradicted(training: Training, rows: Indices, forecast: Mixture) -> dict[int, float]:
+    """The rows that a forecast made without them rules out, worst first, with what it expected."""
+    values, expected = training.values[rows], forecast.centre
+    miss, span = np.abs(values - expected), forecast.span.width
+    false_alarms = 2 * len(training) * forecast.tail(values)
+    tests = [
+        (miss > size * span) & (false_alarms < rate) for size, rate in _FALSE_ALARM_RATES.items()
+    ]
+    wrong = np.any(tests, axis=0) & (miss > training.response.noise(expected))
+    wrong &= (miss > _BEYOND_BELIEF * span) | ~_confirmed(training, rows, miss)
+    return {int(rows[i]): float(expected[i]) for i in np.argsort(-miss) if wrong[i]}
+
+
+def _confirmed(training: Training, rows: Indices, miss: Floats) -> Mask:
+    """Whether a run close by has much the same surprising value."""
+    positions = training.space.positions(training.designs)
+    close = cdist(positions[rows], positions) <= CONFIRMING_DISTANCE
+    close[np.arange(len(rows)), rows] = False
+    alike = np.abs(training.values - training.values[rows, None]) < 0.4 * miss[:, None]
+    return np.asarray((close & alike).any(axis=1))

@@ -1,0 +1,81 @@
+"""Transforms of the response: log(y - offset), its mirror image, and all between.
+
+One number, the bend, sets the transform. It is the log of the ratio of the slopes at the lowest
+and the highest run: 0 is the identity and log(highest / lowest) is the plain logarithm. Unlike an
+offset, it does not depend on the response's unit or zero.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import exprel
+
+from coolfront.arrays import Floats
+
+# Draws from far tails would overflow; this is thousands of times the span of the runs.
+_MAX_EXPONENT = 10.0
+
+
+@dataclass(frozen=True)
+class Span:
+    """Maps the values of the runs onto [0, 1], turned round if they are all negative."""
+
+    sign: float
+    low: float
+    width: float
+    keeps_sign: bool
+
+    @classmethod
+    def of(cls, values: Floats, may_cross_zero: bool) -> Self:
+        sign = -1.0 if np.all(values < 0) else 1.0
+        low = float(np.min(sign * values))
+        width = max(float(np.ptp(values)), 1e-9 * abs(low)) or 1e-9
+        return cls(sign, low, width, low > 0 and not may_cross_zero)
+
+    @property
+    def log_bend(self) -> float:
+        return round(float(np.log1p(self.width / self.low)), 9)
+
+    def inward(self, values: Floats) -> Floats:
+        # Rounded so that a study in Pa and one in kPa are fitted alike.
+        return ((self.sign * values - self.low) / self.width).round(10)
+
+    def outward(self, shares: Floats) -> Floats:
+        values = self.low + self.width * shares
+        if self.keeps_sign:
+            # A smooth floor, far below every run, so that no pressure drop is forecast at zero.
+            knee = self.low / 2
+            values = np.where(
+                values < knee, knee**2 / (2 * knee - np.minimum(values, knee)), values
+            )
+        return self.sign * values
+
+
+@dataclass(frozen=True)
+class Warp:
+    """Bends shares of the span, and standardises them."""
+
+    bend: float
+    mean: float = 0.0
+    deviation: float = 1.0
+
+    @classmethod
+    def fitted(cls, bend: float, shares: Floats) -> Self:
+        bent = cls(bend).forward(shares)
+        return cls(bend, float(bent.mean()), float(bent.std()) or 1.0)
+
+    def forward(self, shares: Floats) -> Floats:
+        bend = self.bend or 1e-12
+        return np.asarray((np.log1p(np.expm1(bend) * shares) / bend - self.mean) / self.deviation)
+
+    def inverse(self, targets: Floats) -> Floats:
+        bend = self.bend or 1e-12
+        exponent = bend * (self.mean + self.deviation * targets)
+        return np.asarray(
+            np.expm1(np.minimum(exponent, abs(bend) + _MAX_EXPONENT)) / np.expm1(bend)
+        )
+
+    def log_slopes(self, shares: Floats) -> Floats:
+        slopes = exprel(self.bend) / (1 + np.expm1(self.bend) * shares) / self.deviation
+        return np.asarray(np.log(slopes))
