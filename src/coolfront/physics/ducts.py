@@ -1,7 +1,8 @@
 """Friction and heat transfer in smooth rectangular ducts, from creeping to turbulent flow.
 
-Reynolds and Nusselt numbers use the hydraulic diameter, and `distance` is in hydraulic diameters.
-`aspect` is the short side over the long one. Losses are in dynamic pressures, ρ v²/2.
+Reynolds and Nusselt numbers use the hydraulic diameter, and lengths are in hydraulic diameters.
+`aspect` is the short side over the long one. Losses are in dynamic pressures, ρ v²/2. Functions of
+a `distance` are integrals from 0 to there, so that differences give exact means over segments.
 """
 
 import numpy as np
@@ -12,7 +13,21 @@ from coolfront.physics.materials import Array
 LAMINAR_BELOW = 2300.0
 TURBULENT_ABOVE = 4000.0
 HIGHEST_REYNOLDS = 1e6
-PRANDTL_RANGE = (0.5, 2000.0)
+PRANDTL_RANGE = (0.5, 2000.0)  # of Gnielinski's correlation
+MITRE_LOSS = 1.2  # one square corner in turbulent flow (Rennels and Hudson, 2012)
+
+# Fitted to the rows marked "fit" in tests/physics/data/cold_plate_cfd.csv, which span Reynolds
+# numbers 60-1000, Prandtl numbers 7-28, width over height 0.5-4 and ribs 0.5-10 diameters thick.
+TURN_LOSS = 7.1  # a square duct at speed, with corners far apart
+TURN_HALF_REYNOLDS = 89.0
+TURN_FLATNESS_POWER = 2.25
+THIN_RIB_SAVING = 0.63
+RIB_REACH = 3.9
+LEVEQUE_AT_INLET = 1.54
+FLAT_PLATE_AT_INLET = 0.77
+LEVEQUE_AFTER_CORNER = 1.14
+VORTEX_STRENGTH = 0.13
+VORTEX_REACH = 16.8
 
 
 def developed_fre(aspect: float) -> float:
@@ -25,43 +40,98 @@ def developed_nusselt(aspect: float) -> float:
     return 8.235 * float(polyval(aspect, [1, -2.0421, 3.0853, -2.4765, 1.0578, -0.1861]))
 
 
-def turbulent_share(reynolds: Array) -> Array:
-    """Rises from 0 to 1 across the transition, with no kink at either end."""
-    across = np.clip((reynolds - LAMINAR_BELOW) / (TURBULENT_ABOVE - LAMINAR_BELOW), 0, 1)
-    return across**2 * (3 - 2 * across)
-
-
-def turbulent_darcy(reynolds: Array) -> Array:
-    """Konakov's law for smooth tubes, held constant where the flow is laminar."""
-    return (1.8 * np.log10(np.maximum(reynolds, LAMINAR_BELOW / 2)) - 1.5) ** -2.0
-
-
 def friction_loss(reynolds: Array, distance: Array, aspect: float) -> Array:
+    """A straight duct after a uniform inflow."""
     fre = developed_fre(aspect)
-    laminar = 4 * fre * distance / reynolds
-    laminar = laminar + 1.4 * (1 - np.exp(-13.76 / 1.4 * np.sqrt(distance / reynolds)))
-    turbulent = turbulent_darcy(reynolds * 16 / fre) * distance
-    return _blend(reynolds, laminar, turbulent)
+    # The entrance adds Hagenbach's loss (as fitted by Steinke and Kandlikar), at first at the rate
+    # of a thin boundary layer, f Re = 3.44 / √(distance / Re) (Shah, 1978).
+    hagenbach = float(polyval(aspect, [0.6796, 1.2197, 3.3089, -9.5921, 8.9089, -2.9959]))
+    entrance = -hagenbach * np.expm1(-4 * 3.44 * np.sqrt(distance / reynolds) / hagenbach)
+    laminar = 4 * fre * distance / reynolds + entrance
+    # Jones (1976): a tube's law holds at the Reynolds number that would give it this laminar f.
+    turbulent = _petukhov_darcy(np.maximum(reynolds, LAMINAR_BELOW) * 16 / fre) * distance
+    return _across_transition(reynolds, laminar, turbulent)
 
 
-def u_turn_loss(reynolds: Array) -> Array:
-    laminar = np.full_like(reynolds, 4.8)
-    turbulent = 2.4 * 45 * turbulent_darcy(reynolds)
-    return _blend(reynolds, laminar, turbulent)
+def u_turn_loss(reynolds: Array, rib: float, aspect: float) -> Array:
+    """What two square corners, `rib` apart, add to the friction along their centreline."""
+    # Close corners share one pair of vortices, and the near walls of a flat duct damp them.
+    flatness = developed_fre(aspect) / developed_fre(1)
+    shape = (1 - THIN_RIB_SAVING * np.exp(-rib / RIB_REACH)) / flatness**TURN_FLATNESS_POWER
+    laminar = TURN_LOSS * shape * reynolds / (reynolds + TURN_HALF_REYNOLDS)
+    # Corners turn unsteady well before a straight duct does. The decade from 1000 to 10,000 is an
+    # interpolation between the end of the fitted range and the turbulent value.
+    share = _smooth_step(np.log10(np.maximum(reynolds / 1000, 1)))
+    loss: Array = laminar + share * (2 * MITRE_LOSS - laminar)
+    return loss
 
 
-def nusselt_integral(reynolds: Array, prandtl: Array, distance: Array, aspect: float) -> Array:
-    """The integral of the local Nusselt number from where the boundary layers start."""
-    graetz = reynolds * prandtl
-    laminar = np.cbrt((developed_nusselt(aspect) * distance) ** 3 + 1.953**3 * graetz * distance**2)
-    fast = np.maximum(reynolds, LAMINAR_BELOW)
-    eighth = turbulent_darcy(fast) / 8
-    developed = (
-        eighth * (fast - 1000) * prandtl / (1 + 12.7 * np.sqrt(eighth) * (prandtl ** (2 / 3) - 1))
+def nusselt_after_inlet(reynolds: Array, prandtl: Array, distance: Array, aspect: float) -> Array:
+    """Velocity and temperature both start uniform, so at first the wall is a flat plate."""
+    flat_plate = FLAT_PLATE_AT_INLET * np.cbrt(prandtl) * np.sqrt(reynolds * distance)
+    leveque = LEVEQUE_AT_INLET * _leveque(reynolds, prandtl, distance, aspect)
+    laminar = _cube_sum(developed_nusselt(aspect) * distance, leveque, flat_plate)
+    return _across_transition(reynolds, laminar, _gnielinski(reynolds, prandtl, distance))
+
+
+def nusselt_after_corner(
+    reynolds: Array, prandtl: Array, distance: Array, aspect: float, rib: float
+) -> Array:
+    """A corner of a U-turn restarts the thermal layer, and its vortices thin it while they last.
+
+    The vortices enter by Lévêque's law too, with the turn's loss as their wall shear.
+    """
+    leveque = LEVEQUE_AFTER_CORNER * _leveque(reynolds, prandtl, distance, aspect)
+    laminar = _cube_sum(developed_nusselt(aspect) * distance, leveque)
+    straight = _across_transition(reynolds, laminar, _gnielinski(reynolds, prandtl, distance))
+    spent = -u_turn_loss(reynolds, rib, aspect) * np.expm1(-distance / VORTEX_REACH)
+    return _cube_sum(straight, np.cbrt(VORTEX_STRENGTH * spent * reynolds**2 * prandtl * distance))
+
+
+def wall_factor_on_friction(reynolds: Array, wall_over_bulk_viscosity: Array) -> Array:
+    """A heated liquid is thinner at the wall (Kays and Crawford, 1993)."""
+    return _across_transition(
+        reynolds, wall_over_bulk_viscosity**0.58, wall_over_bulk_viscosity**0.25
     )
-    turbulent = developed * (distance + np.cbrt(distance))
-    return _blend(reynolds, laminar, turbulent)
 
 
-def _blend(reynolds: Array, laminar: Array, turbulent: Array) -> Array:
-    return laminar + turbulent_share(reynolds) * (turbulent - laminar)
+def wall_factor_on_nusselt(reynolds: Array, wall_over_bulk_viscosity: Array) -> Array:
+    """The same effect on heat transfer, from the same source."""
+    return _across_transition(
+        reynolds, wall_over_bulk_viscosity**-0.14, wall_over_bulk_viscosity**-0.11
+    )
+
+
+def _leveque(reynolds: Array, prandtl: Array, distance: Array, aspect: float) -> Array:
+    """The scale of a thin thermal layer in developed laminar flow; a tube's fRe is 16."""
+    return np.cbrt(developed_fre(aspect) / 16 * reynolds * prandtl * distance**2)
+
+
+def _gnielinski(reynolds: Array, prandtl: Array, distance: Array) -> Array:
+    """Turbulent flow (Gnielinski, 1976), with the entrance factor 1 + distance^(-2/3)."""
+    reynolds = np.maximum(reynolds, LAMINAR_BELOW)
+    shear = _petukhov_darcy(reynolds) / 8
+    sublayer = 1 + 12.7 * np.sqrt(shear) * (prandtl ** (2 / 3) - 1)
+    developed: Array = shear * (reynolds - 1000) * prandtl / sublayer
+    return developed * (distance + np.cbrt(distance))
+
+
+def _petukhov_darcy(reynolds: Array) -> Array:
+    return (0.79 * np.log(reynolds) - 1.64) ** -2.0
+
+
+def _cube_sum(*asymptotes: Array) -> Array:
+    """Follows whichever asymptote is largest."""
+    blend: Array = np.cbrt(sum(asymptote**3 for asymptote in asymptotes))
+    return blend
+
+
+def _across_transition(reynolds: Array, laminar: Array, turbulent: Array) -> Array:
+    share = _smooth_step((reynolds - LAMINAR_BELOW) / (TURBULENT_ABOVE - LAMINAR_BELOW))
+    return laminar + share * (turbulent - laminar)
+
+
+def _smooth_step(progress: Array) -> Array:
+    """Rises from 0 to 1 as `progress` does, with no kink at either end."""
+    within = np.clip(progress, 0, 1)
+    return within**2 * (3 - 2 * within)

@@ -2,8 +2,13 @@
 
 import math
 import re
+import sys
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module, metadata
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import Annotated
 
 import numpy as np
@@ -103,22 +108,37 @@ def liquid(coolant: str | FixedProperties) -> Liquid:
 
 
 def _from_coolprop(name: str) -> Liquid:
-    from CoolProp import CoolProp
-
+    coolprop = _coolprop()
     if fraction := glycol_fraction(name):
-        state = CoolProp.AbstractState("INCOMP", "MEG")
+        state = coolprop.AbstractState("INCOMP", "MEG")
         state.set_mass_fractions([fraction])
-        freezes, boils = state.keyed_output(CoolProp.iT_freeze), state.Tmax()
+        freezes, boils = state.keyed_output(coolprop.iT_freeze), state.Tmax()
     else:
-        state = CoolProp.AbstractState("IF97", "Water")
-        state.update(CoolProp.PQ_INPUTS, ATMOSPHERE, 0)
+        state = coolprop.AbstractState("IF97", "Water")
+        state.update(coolprop.PQ_INPUTS, ATMOSPHERE, 0)
         freezes, boils = ZERO_CELSIUS, state.T()
 
     def properties(kelvin: float) -> list[float]:
-        state.update(CoolProp.PT_INPUTS, ATMOSPHERE, kelvin)
+        state.update(coolprop.PT_INPUTS, ATMOSPHERE, kelvin)
         return [state.rhomass(), state.viscosity(), state.conductivity(), state.cpmass()]
 
     # CoolProp refuses the end points themselves. 400 rows interpolate to better than 0.01 %.
     kelvins = np.linspace(freezes + 0.01, boils - 0.01, 400)
     table = np.array([properties(kelvin) for kelvin in kelvins])
     return Liquid(name, freezes - ZERO_CELSIUS, boils - ZERO_CELSIUS, kelvins - ZERO_CELSIUS, table)
+
+
+def _coolprop() -> ModuleType:
+    """CoolProp's compiled core.
+
+    Importing the package of version 8 parses every equation of state that it ships, which takes
+    2 CPU s in each worker. Water and glycol need none of them, and the core alone loads in 0.02 s.
+    """
+    core, package = "CoolProp.CoolProp", find_spec("CoolProp")
+    if package and core not in sys.modules and metadata.version("CoolProp").startswith("8."):
+        spec = PathFinder.find_spec(core, package.submodule_search_locations)
+        if spec and spec.loader:
+            module = module_from_spec(spec)
+            spec.loader.exec_module(module)
+            sys.modules[core] = module
+    return sys.modules.get(core) or import_module(core)

@@ -16,7 +16,7 @@ from scipy.sparse.linalg import splu
 from coolfront.errors import SolverError
 from coolfront.physics.materials import Array
 
-TOLERANCE = 1e-4  # K; the error left is smaller than the last change by the rate of convergence
+TOLERANCE = 2e-3  # K, on the last change; the error that is left is about twenty times smaller
 MOST_ITERATIONS = 100
 SLOW_CONVERGENCE = 0.3  # refactor when a change is more than this share of the one before
 

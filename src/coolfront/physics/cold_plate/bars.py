@@ -9,6 +9,7 @@ import math
 import numpy as np
 from scipy.sparse import csr_array
 
+from coolfront.errors import SolverError
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.network import conduction
 from coolfront.physics.cold_plate.plate import Plate
@@ -16,6 +17,8 @@ from coolfront.physics.materials import ZERO_CELSIUS, Array
 
 COLUMNS_ACROSS_CELL = 3
 LAYERS = 8
+# Far beyond any real cell. It stops entropic heat that feeds itself before it outruns the steps.
+HOTTEST_CELL = 1000.0
 
 
 class Bars:
@@ -67,6 +70,15 @@ class Bars:
         """Shaped (cells_per_row, cell_rows)."""
         means: Array = (rise[self.nodes] * self._share).sum(axis=(1, 3, 4))
         return means
+
+    def check(self, rise: Array) -> None:
+        """Raise SolverError if the cells have run away."""
+        cells = self._case.inlet_temperature + rise[self.nodes]
+        if not -ZERO_CELSIUS < cells.min() <= cells.max() < HOTTEST_CELL:
+            raise SolverError(
+                f"The cells run away to beyond {HOTTEST_CELL:.0f} degC. Lower c_rate or duration, "
+                "or check the units of cell_resistance, cell_entropic and the pad."
+            )
 
     def _pad(self, size: int) -> csr_array:
         case, grid, top = self._case, self._plate.grid, self._plate.top

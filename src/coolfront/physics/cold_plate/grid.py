@@ -17,11 +17,12 @@ Index = NDArray[np.intp]
 
 METAL = -1
 
-BOXES_ALONG_PASS = 28
-BOXES_ACROSS_CHANNEL = 2
-BOXES_ACROSS_ALL_RIBS = 24
+BOXES_ALONG_PASS = 24
+BOXES_ALONG_ALL_PASSES = 72  # at least, so that no segment takes much of the coolant's rise
+BOXES_ACROSS_CHANNEL = 3
+BOXES_ACROSS_ALL_RIBS = 30
 BOXES_IN_END_WALL = 1
-BOXES_IN_SKIN = 1
+BOXES_IN_SKIN = 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Path:
 
     length: Array
     leg: Index
+    rib: float  # the metal between two passes
 
     @property
     def from_inlet(self) -> Array:
@@ -59,16 +61,17 @@ def serpentine(case: ColdPlate, refinement: int) -> tuple[Grid, Path]:
     """The grid and path of a serpentine, with `refinement` times the default boxes each way."""
     wall, across = refinement * BOXES_IN_END_WALL, refinement * BOXES_ACROSS_CHANNEL
     half_rib = refinement * max(2, math.ceil(BOXES_ACROSS_ALL_RIBS / (2 * case.passes)))
+    along = refinement * max(BOXES_ALONG_PASS, BOXES_ALONG_ALL_PASSES // case.passes)
     skin = refinement * BOXES_IN_SKIN
 
     width = case.channel_width
     end = [_even(END_WALL, wall), _even(width, across)]
-    straight = _graded(case.plate_length - 2 * (END_WALL + width), refinement * BOXES_ALONG_PASS)
-    rib = _even((case.plate_width / case.passes - width) / 2, half_rib)
-    cover = _even((case.plate_thickness - case.channel_height) / 2, skin)
+    straight = _graded(case.plate_length - 2 * (END_WALL + width), along)
+    rib = _widening((case.plate_width / case.passes - width) / 2, half_rib)
+    cover = _widening((case.plate_thickness - case.channel_height) / 2, skin)
     dx = np.concatenate([*end, straight, *end[::-1]])
-    dy = np.concatenate([rib, _even(width, across), rib] * case.passes)
-    dz = np.concatenate([cover, _even(case.channel_height, across), cover])
+    dy = np.concatenate([rib[::-1], _even(width, across), rib] * case.passes)
+    dz = np.concatenate([cover[::-1], _even(case.channel_height, across), cover])
 
     segment = np.full((dx.size, dy.size, dz.size), METAL)
     channel = segment[:, :, skin:-skin]
@@ -92,13 +95,17 @@ def serpentine(case: ColdPlate, refinement: int) -> tuple[Grid, Path]:
             for j in range(low + across, low + across + 2 * half_rib):
                 add(channel[left : left + across, j], dy[j], 2 * number + 1)
 
-    return Grid(_edges(dx), _edges(dy), _edges(dz), segment), Path(
-        np.array(lengths), np.array(legs)
-    )
+    path = Path(np.array(lengths), np.array(legs), rib=2 * float(rib.sum()))
+    return Grid(_edges(dx), _edges(dy), _edges(dz), segment), path
 
 
 def _even(length: float, count: int) -> Array:
     return np.full(count, length / count)
+
+
+def _widening(length: float, count: int) -> Array:
+    """Sizes that grow away from the channel, round whose corners the heat crowds."""
+    return length * np.diff(np.linspace(0, 1, count + 1) ** 1.5)
 
 
 def _graded(length: float, count: int) -> Array:

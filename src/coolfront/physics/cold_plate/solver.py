@@ -64,6 +64,7 @@ def _transient_module(
 
     def snapshot(time: float, rise: Array) -> tuple[float, ...]:
         stream.check(rise)
+        bars.check(rise)
         cells = inlet + rise[cell_nodes]
         mean = np.average(cells, weights=bars.capacity)
         return time, cells.max(), cells.min(), mean, stream.outlet_temperature(rise)

@@ -34,6 +34,7 @@ class Stream:
         self._section = width * height
         self._diameter = 2 * width * height / (width + height)
         self._aspect = min(width, height) / max(width, height)
+        self._rib = path.rib / self._diameter
         self._wetted_area = self._per_segment(plate.walls.area)
 
         self.size = path.length.size
@@ -84,10 +85,11 @@ class Stream:
         start = path.from_inlet / self._diameter
         ends = np.stack([start, start + path.length / self._diameter])
         before, after = ducts.friction_loss(state.reynolds, ends, self._aspect)
-        exponent = 0.58 - 0.33 * ducts.turbulent_share(state.reynolds)
-        loss = (after - before) * state.viscosity_ratio**exponent
+        loss = (after - before) * ducts.wall_factor_on_friction(
+            state.reynolds, state.viscosity_ratio
+        )
         turns = np.searchsorted(path.leg, np.arange(1, path.leg[-1], 2))
-        loss[turns] += ducts.u_turn_loss(state.reynolds[turns])
+        loss[turns] += ducts.u_turn_loss(state.reynolds[turns], self._rib, self._aspect)
         return float(loss @ ((self._mass_flow / self._section) ** 2 / (2 * state.bulk.density)))
 
     def check(self, rise: Array) -> None:
@@ -136,11 +138,14 @@ class Stream:
         """The mean over each segment, in W/(m² K)."""
         start, length = self._path.from_corner, self._path.length
         ends = np.stack([start, start + length]) / self._diameter
-        before, after = ducts.nusselt_integral(
-            state.reynolds, state.bulk.prandtl, ends, self._aspect
+        flow = (state.reynolds, state.bulk.prandtl, ends, self._aspect)
+        before, after = np.where(
+            self._path.leg == 0,
+            ducts.nusselt_after_inlet(*flow),
+            ducts.nusselt_after_corner(*flow, self._rib),
         )
         film: Array = (after - before) * state.bulk.conductivity / length
-        return film * state.viscosity_ratio**-0.14
+        return film * ducts.wall_factor_on_nusselt(state.reynolds, state.viscosity_ratio)
 
     def _per_segment(self, per_face: Array) -> Array:
         return np.bincount(self._segment, per_face).astype(float)
