@@ -14,12 +14,12 @@ from coolfront.errors import InputError
 from coolfront.report.page import write_report
 from coolfront.search.sampling import random_designs
 from coolfront.simulators.base import Outcome, output
-from coolfront.simulators.local import LocalPool
+from coolfront.simulators.executor import open_executor
 from coolfront.study.assignments import read_design
 from coolfront.study.definition import Definition
-from coolfront.study.exports import check_tables_are_safe, write_tables
+from coolfront.study.exports import check_inputs_are_safe, write_tables
 from coolfront.study.history import History
-from coolfront.study.loop import Coordinator, Watcher, recover, take_back
+from coolfront.study.loop import Coordinator, Watcher, queue_up, recover, take_back
 from coolfront.study.models import Comparison, compare
 from coolfront.study.prediction import Prediction, predict_table
 from coolfront.study.run import Suggestion
@@ -52,41 +52,41 @@ class Study:
     def run(
         self,
         *,
-        workers: int = 1,
+        workers: int | None = None,
+        scheduler: str | None = None,
         tries: Sequence[Mapping[str, object]] = (),
+        once: bool = False,
         retry_failed: bool = False,
         keep_runs: bool = False,
         watch: Watcher = lambda _: None,
     ) -> Verdict:
         """Do all that can be done now, resuming if begun, and write the results folder.
 
-        `tries` adds designs of your own. `keep_runs` takes back the runs that a harmless
-        change of the simulator or a constant set aside.
+        `scheduler` is the address of a Dask scheduler. `tries` adds designs of your own. `once`
+        makes one round only. `keep_runs` takes back the runs that a harmless change of the
+        simulator or a constant set aside.
         """
         definition = self.definition
         designs = [read_design(definition.problem, design) for design in tries]
         with definition.placing_errors():
             definition.require_budget()
-        with self._writing() as store:
+        with self._writing() as (history, store):
             recover(store)
             if keep_runs:
-                take_back(History.read(definition, store), store)
-            history = History.read(definition, store)
+                take_back(history.refreshed(store), store)
+            history = history.refreshed(store)
             own = own_designs(history, designs)
             if definition.simulator is None:
                 return self._conclude(history, by_hand(history, store, own), store)
-            with LocalPool(workers, definition.timeout) as pool:
-                coordinator = Coordinator(definition, definition.simulator, store, pool, watch)
-                if retry_failed:
-                    coordinator.retry_failed()
-                coordinator.add(own)
-                coordinator.run()
-            return self._conclude(History.read(definition, store), [], store)
+            queue_up(history, store, own, retry_failed)
+            with open_executor(definition.file.cluster, self.out, workers, scheduler) as executor:
+                Coordinator(history.refreshed(store), store, executor, watch).run(once)
+            return self._conclude(history.refreshed(store), [], store)
 
     def ask(self, count: int | None = None) -> list[Suggestion]:
         """Designs to run yourself. They stay the same until a result comes back."""
-        with self._writing() as store:
-            return by_hand(History.read(self.definition, store), store, [], count)
+        with self._writing() as (history, store):
+            return by_hand(history, store, [], count)
 
     def tell(
         self,
@@ -102,9 +102,8 @@ class Study:
         for name, response in problem.measured.items() if failure is None else ():
             if name not in (results or {}):
                 raise InputError(f"The results have no '{name}'. Give it, or a `failure`.")
-            outputs[response.output or name] = output((results or {})[name], response.unit)
-        with self._writing() as store:
-            history = History.read(self.definition, store)
+            outputs[response.source(name)] = output((results or {})[name], response.unit)
+        with self._writing() as (history, store):
             record(history, store, read_design(problem, values), Outcome(outputs, failure))
 
     def verdict(self) -> Verdict:
@@ -132,12 +131,12 @@ class Study:
             yield History.read(self.definition, store), store
 
     @contextmanager
-    def _writing(self) -> Iterator[Store]:
-        with self._reading():  # bad input is refused before the store is made or touched
-            check_tables_are_safe(self.definition, self.out)
+    def _writing(self) -> Iterator[tuple[History, Store]]:
+        with self._reading() as (history, _):  # bad input is refused before the store is touched
+            check_inputs_are_safe(self.definition, self.out)
             random_designs(self.definition.problem, 1, np.random.default_rng(0))
         with self._working(), Store.coordinating(self.out) as store:
-            yield store
+            yield history.refreshed(store), store
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -149,8 +148,8 @@ class Study:
     def _conclude(self, history: History, upcoming: list[Suggestion], store: Store) -> Verdict:
         verdict = Verdict.of(history, upcoming)
         verdict = replace(verdict, notes=write_tables(verdict, history, store) + verdict.notes)
-        if history.situation.can_forecast:
-            save_model(history.situation.forecaster, self.out / MODEL_FOLDER)
+        if verdict.model is not None:
+            save_model(verdict.model, self.out / MODEL_FOLDER)
         else:  # a model of an earlier problem must not pass for this one's
             (self.out / MODEL_FOLDER / MODEL_FILE).unlink(missing_ok=True)
         write_report(verdict, self.out / REPORT_FILE)

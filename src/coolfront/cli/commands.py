@@ -22,12 +22,15 @@ StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Results folder [default: STUDY.results].")
 ]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
+Names = list[str] | None
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value instead of text.")]
 
 
 def main() -> None:
-    # A study started in the background by a script inherits an ignored Ctrl-C.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Both mean "stop", also in a study started in the background, where Ctrl-C is ignored.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
@@ -42,16 +45,44 @@ def main() -> None:
 
 @app.command()
 def init(
-    example: Annotated[str, typer.Argument(metavar="EXAMPLE", help="cold_plate or auv.")],
-    directory: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="Where to write it [default: EXAMPLE].")
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="EXAMPLE [DIR]", help="An example's name, and where to write it."),
     ] = None,
+    table: Annotated[
+        Path | None, typer.Option("--from", metavar="TABLE", help="Guess a study from a table.")
+    ] = None,
+    sheet: Sheet = None,
+    variable: Annotated[Names, typer.Option(metavar="COLUMN", help="Name every input.")] = None,
+    minimize: Annotated[Names, typer.Option(metavar="COLUMN", help="A goal.")] = None,
+    maximize: Annotated[Names, typer.Option(metavar="COLUMN", help="A goal.")] = None,
+    limit: Annotated[Names, typer.Option(metavar="COLUMN<=X", help="A limit.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a study to start from."""
-    from coolfront.examples import copy_example
+    """Write a study to start from: an example, or with --from TABLE [DIR] a guess."""
+    from coolfront.examples import STUDY_FILE, copy_example, example_names
 
-    study, files = copy_example(example, directory or Path(example))
+    words, guides = words or [], variable or minimize or maximize or limit or sheet
+    if len(words) > (1 if table else 2) or not (table or words) or (guides and not table):
+        raise InputError(
+            "Use `coolfront init EXAMPLE [DIR]`, or `coolfront init --from TABLE [DIR]` with any "
+            f"other options. The examples are {', '.join(example_names())}."
+        )
+    if table is None:
+        study, files = copy_example(words[0], Path(words[-1]))
+    else:
+        from coolfront.cli.interview import interview
+        from coolfront.study.draft import Draft
+
+        study = Path(*words, STUDY_FILE)
+        if study.exists():
+            raise InputError(f"{study} already exists. Name another folder, or remove it.")
+        goals = {"minimize": minimize or [], "maximize": maximize or [], "limits": limit or []}
+        draft = Draft.of(table, sheet, variables=variable or [], **goals)
+        if sys.stdin.isatty() and not as_json and not any(goals.values()):
+            interview(draft)
+        draft.write(study)
+        files = [study]
     if as_json:
         _print_json({"study": str(study), "files": [str(file) for file in files]})
     else:
@@ -62,7 +93,13 @@ def init(
 def run(
     study: StudyPath,
     out: Out = None,
-    workers: Annotated[int, typer.Option(min=1, max=1024, help="Runs at once.")] = 1,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=4096, metavar="N", help="Runs at once [default: 1].")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    once: Annotated[bool, typer.Option("--once", help="Collect, submit and exit.")] = False,
     tries: Annotated[
         list[str] | None,
         typer.Option("--try", metavar="NAME=VALUE,...", help="Add a design of your own."),
@@ -86,6 +123,8 @@ def run(
         with terminal.progress_bar() as watch:
             verdict = loaded.run(
                 workers=workers,
+                scheduler=scheduler,
+                once=once,
                 tries=designs,
                 retry_failed=retry_failed,
                 keep_runs=keep_runs,
@@ -157,7 +196,7 @@ def fit(
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL_DIR", help="A study's model folder.")],
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="The designs, one a row.")],
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    sheet: Sheet = None,
     as_json: AsJson = False,
 ) -> None:
     """Forecasts for new designs."""

@@ -67,6 +67,10 @@ def show_verdict(verdict: Verdict, out: Path | None) -> None:
     for number, suggestion in enumerate(verdict.next, start=1):
         console.print(f"  {number}. {described(problem, suggestion.design)}: {suggestion.why}")
         _show_forecast(console, problem, suggestion.forecast)
+    if verdict.scan:
+        console.print(f"\n{summary.scan_tally(verdict.scan)}")
+    for equation in summary.equations({name: [score] for name, score in verdict.models.items()}):
+        console.print(equation, style="dim")
     if verdict.notes:
         console.print()
     for note in verdict.notes:
@@ -93,6 +97,8 @@ def show_simulation(simulation: Simulation) -> None:
 def show_comparison(comparison: Comparison, folder: Path) -> None:
     console = _console()
     console.print(_table(summary.scores(comparison.model.problem, comparison.compared)))
+    for equation in summary.equations(comparison.compared):
+        console.print(equation, end="\n\n")
     console.print(f"The best model of each response is saved in {folder}", soft_wrap=True)
 
 

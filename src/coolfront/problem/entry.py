@@ -41,6 +41,7 @@ _EXPECTED = {
     "int_from_float": "a whole number",
     "string_type": "text in quotes",
     "bool_type": "true or false",
+    "string_pattern_mismatch": "one word, without spaces, quotes or shell characters",
     "list_type": "a list in [ ]",
     "dict_type": "a table, such as a [section]",
     "model_type": "a table of settings in { }",

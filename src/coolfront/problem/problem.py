@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import model_validator
 
 from coolfront.arrays import Floats, Mask
-from coolfront.errors import EntryError, at_entry
+from coolfront.errors import EntryError, InputError, at_entry
 from coolfront.problem.constant import Constant
 from coolfront.problem.entry import Entry, Measured
 from coolfront.problem.formula import (
@@ -19,6 +19,7 @@ from coolfront.problem.formula import (
     compile_formula,
     names_in,
 )
+from coolfront.problem.polynomial import Monomial
 from coolfront.problem.response import Response
 from coolfront.problem.space import Design, Space
 from coolfront.problem.units import Quantity
@@ -41,6 +42,9 @@ class Entries(Entry):
         """The design's variables and every constant, in the units written."""
         given = {name: Quantity(value, self.variables[name].unit) for name, value in design.items()}
         return given | {name: constant.quantity for name, constant in self.constants.items()}
+
+    def output_units(self) -> dict[str, str]:
+        return {r.source(name): r.unit for name, r in self.responses.items() if not r.formula}
 
     def names_used(self) -> set[str]:
         """Every name that a formula or a rule mentions."""
@@ -65,6 +69,11 @@ class Problem(Entries):
         if len(self.goals) > MAX_GOALS:
             reason = f"there can be at most {MAX_GOALS} goals. Turn the others into limits."
             raise EntryError(("responses", list(self.goals)[MAX_GOALS], "goal"), reason)
+        for name, response in self.responses.items():
+            with at_entry("responses", name, "terms"):
+                terms = [Monomial.parse(text, self.space) for text in response.terms or []]
+                if len(set(terms)) < len(terms):
+                    raise InputError("a term is listed twice. List each once.")
         _ = self.formulas, self._conditions
         return self
 

@@ -9,7 +9,8 @@ from pydantic import Field, model_validator
 from coolfront.arrays import Floats
 from coolfront.errors import InputError
 from coolfront.problem.entry import Measured
-from coolfront.problem.units import convert, has_offset, is_temperature
+from coolfront.problem.reading import Reading
+from coolfront.problem.units import conversion, convert, has_offset, is_temperature
 
 _NOISE_IN_KELVIN = 0.01
 _RELATIVE_NOISE = 1e-3
@@ -24,7 +25,11 @@ class Response(Measured):
     resolution: Annotated[float, Field(ge=0)] | None = None
     formula: str | None = None
     output: str | None = None
-    surrogate: Literal["gp"] = "gp"
+    read: Reading | None = None
+    surrogate: Literal["gp", "rsm", "auto"] | None = None
+    terms: list[str] | None = None
+    q2_tolerance: Annotated[float, Field(ge=0, le=1)] | None = None
+    scale: Literal["linear", "log"] | None = None
 
     @model_validator(mode="after")
     def _is_well_posed(self) -> Self:
@@ -32,9 +37,33 @@ class Response(Measured):
             raise InputError("`min` is above `max`, margin included, so nothing can be feasible.")
         if self.margin and not self.is_limited:
             raise InputError("`margin` tightens a limit, and there is none. Add `min` or `max`.")
-        if self.formula is not None and (self.output or self.column):
-            raise InputError("a formula is computed, not read. Remove `column` and `output`.")
+        if self.formula is not None and (self.output or self.column or self.read):
+            raise InputError(
+                "a formula is computed, not read. Remove `column`, `output` or `read`."
+            )
+        if self.formula is not None and (self.surrogate or self.terms is not None):
+            raise InputError("a formula is computed, never fitted. Remove `surrogate` and `terms`.")
+        if self.terms is not None and self.surrogate == "gp":
+            raise InputError('`terms` belong to a polynomial. Set surrogate = "rsm".')
+        if self.read is not None:
+            conversion(self.read.unit, self.unit, self.difference)
         return self
+
+    def source(self, name: str) -> str:
+        """The simulator's output that this response, called `name`, is taken from."""
+        return self.read.key if self.read else self.output or name
+
+    def scaled(self, values: Floats) -> Floats:
+        return np.log(np.maximum(values, np.finfo(float).tiny)) if self.scale == "log" else values
+
+    @property
+    def kind(self) -> str:
+        return self.surrogate or ("gp" if self.terms is None else "rsm")
+
+    @property
+    def least_runs(self) -> int:
+        """Fixed terms and their intercept need a run to spare, or the fit is perfect by force."""
+        return 0 if self.terms is None else len(self.terms) + 2
 
     @property
     def lowest(self) -> float:
@@ -57,6 +86,8 @@ class Response(Measured):
     @property
     def may_cross_zero(self) -> bool:
         """Whether zero is an ordinary value, whatever the sign of the results so far."""
+        if self.scale == "log":
+            return False
         return (has_offset(self.unit) and not self.difference) or 0 in (self.min, self.max)
 
     def slack(self, values: Floats) -> Floats:

@@ -27,6 +27,15 @@ class Space:
         counts = [variable.count or 0 for variable in self.variables.values()]
         return math.prod(counts) or None
 
+    def layer_positions(self, most: int = 64) -> list[int]:
+        """The variables, of levels or choices, that split the space into at most `most` layers."""
+        counts = {j: v.count or 1 for j, v in self._numbered() if v.range is None}
+        chosen: list[int] = []
+        for j in sorted(counts, key=counts.__getitem__):
+            if math.prod(counts[k] for k in [*chosen, j]) <= most:
+                chosen.append(j)
+        return sorted(chosen)
+
     def every_design(self) -> Floats:
         """The full grid of a space whose `count` is small."""
         axes = [v.nth(np.arange(v.count or 0, dtype=float)) for v in self.variables.values()]

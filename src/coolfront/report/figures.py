@@ -13,9 +13,11 @@ from coolfront.study.verdict import Verdict
 from coolfront.study.wording import described
 
 BLUE, GREY, RED, ORANGE = "#1f6fb2", "#9aa5b1", "#c0392b", "#e08e0b"
+GREEN, PALE = "#2e8b57", "#d5e5f2"
 
 # A quantity that spans more than this factor is drawn on a log axis.
 _WIDE_SPAN = 20
+_MOST_DOTS = 2000
 
 
 def front_figures(verdict: Verdict) -> list[go.Figure]:
@@ -71,6 +73,17 @@ def _front_figure(verdict: Verdict, x: str | None, y: str) -> go.Figure:
         ),
     ]
     figure = go.Figure()
+    if x is not None and verdict.scan and verdict.model:
+        clouds = (
+            ("forecast feasible", verdict.scan.cloud, PALE),
+            ("forecast front", verdict.scan.front, GREEN),
+        )
+        for label, designs, colour in clouds:
+            forecast = verdict.model.centre(designs[:: 1 + len(designs) // _MOST_DOTS])
+            dots = {"x": forecast[x].tolist(), "y": forecast[y].tolist(), "hoverinfo": "skip"}
+            figure.add_scatter(
+                name=label, mode="markers", marker={"color": colour, "size": 4}, **dots
+            )
     for label, runs, marker in groups:
         figure.add_scatter(
             name=label,
@@ -106,7 +119,7 @@ def _add_forecasts(figure: go.Figure, verdict: Verdict, x: str, y: str) -> None:
     figure.add_scatter(
         name="next (forecast)",
         mode="markers",
-        marker={"color": "#2e8b57", "symbol": "diamond-open", "size": 9},
+        marker={"color": GREEN, "symbol": "diamond-open", "size": 9},
         hovertext=[escape(described(verdict.problem, s.design)) for s in known],
         **points,
     )

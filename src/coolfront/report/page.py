@@ -9,6 +9,7 @@ from plotly.offline import get_plotlyjs
 from coolfront.files import replace_file
 from coolfront.report import summary
 from coolfront.report.figures import front_figures
+from coolfront.report.slices import slice_figures
 from coolfront.study.verdict import Verdict
 
 
@@ -19,7 +20,8 @@ def write_report(verdict: Verdict, path: Path) -> None:
     page = templates.get_template("page.html.j2").render(
         verdict=verdict,
         summary=summary,
-        scores=summary.scores(verdict.problem, {n: [s] for n, s in verdict.models.items()}),
+        scores=summary.scores(verdict.problem, verdict.compared),
+        slices=[figure.to_plotly_json() for figure in slice_figures(verdict)],
         fronts=[figure.to_plotly_json() for figure in front_figures(verdict)],
         plotly=get_plotlyjs(),
         version=version("coolfront"),

@@ -7,9 +7,10 @@ import numpy as np
 
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
+from coolfront.search.scan import Scan
 from coolfront.study.run import Run
 from coolfront.study.verdict import Verdict
-from coolfront.study.wording import amount, counted, described, gap, symbol
+from coolfront.study.wording import amount, counted, described, gap, listed, symbol
 from coolfront.surrogates.forecaster import Forecast
 from coolfront.surrogates.scoring import Score
 
@@ -93,7 +94,7 @@ def confidence(verdict: Verdict) -> list[str]:
             f"before their run{frozen}."
         )
     errors = [
-        f"{name} {gap(score.rmse, verdict.problem.unit_of(name))}"
+        f"{name} {_error(verdict.problem, name, score.rmse)}"
         for name, score in verdict.models.items()
         if score.rmse is not None
     ]
@@ -129,10 +130,53 @@ def scores(problem: Problem, compared: dict[str, list[Score]]) -> Grid:
             fits = [
                 "unknown" if x is None else f"{min(x, 0.9999):.4f}" for x in (score.r2, score.q2)
             ]
-            error = "" if score.rmse is None else gap(score.rmse, problem.unit_of(name))
+            error = "" if score.rmse is None else _error(problem, name, score.rmse)
             inside = "" if score.coverage is None else f"{score.coverage:.0%} of {score.rows}"
             rows.append([name, score.kind, *fits, error, inside])
     return Grid(["", "model", "R²", "held-out Q²", "held-out RMSE", "inside 90 % interval"], rows)
+
+
+def equations(compared: dict[str, list[Score]]) -> list[str]:
+    """Each polynomial, in variables coded from -1 to 1."""
+    lines = []
+    for score in (score for ranked in compared.values() for score in ranked):
+        if equation := score.details.get("equation"):
+            adjusted = score.details["adjusted_r2"]
+            quality = (
+                ""
+                if adjusted is None
+                else f"  (adjusted R² {adjusted:.3f}, held-out MAE {score.mae:.3g})"
+            )
+            lines.append(equation + quality)
+    return lines
+
+
+def scan_tally(scanned: Scan) -> str:
+    split = [
+        f"{layer.front} with " + " and ".join(f"{name} = {x}" for name, x in layer.level.items())
+        for layer in scanned.by_level
+        if layer.level and layer.front
+    ]
+    return (
+        f"Of {scanned.points:,} designs tried on the model ({scanned.optimizer}), "
+        f"{scanned.feasible:,} are forecast feasible and {len(scanned.front):,} on the front"
+    ) + (f" ({listed(split)})." if split else ".")
+
+
+def layers(scanned: Scan) -> Grid:
+    rows = [
+        [*design_cells(layer.level), f"{layer.points:,}", f"{layer.feasible:,}", f"{layer.front:,}"]
+        for layer in scanned.by_level
+    ]
+    return Grid([*scanned.by_level[0].level, "designs", "forecast feasible", "on the front"], rows)
+
+
+def representatives(problem: Problem, scanned: Scan) -> Grid:
+    rows = [
+        [point.name, *design_cells(point.design), *forecast_cells(problem, point.forecast)]
+        for point in scanned.representatives
+    ]
+    return Grid(["", *headings(problem, problem.variables), *forecast_headings(problem)], rows)
 
 
 def headings(problem: Problem, names: Iterable[str]) -> list[str]:
@@ -140,7 +184,7 @@ def headings(problem: Problem, names: Iterable[str]) -> list[str]:
 
 
 def design_cells(design: Design) -> list[str]:
-    return [amount(value, digits=6) for value in design.values()]
+    return [amount(value, digits=5) for value in design.values()]
 
 
 def forecast_headings(problem: Problem) -> list[str]:
@@ -156,6 +200,14 @@ def forecast_cells(problem: Problem, forecast: Forecast | None) -> list[str]:
     ]
     chance = f"{forecast.chance:.0%}"
     return [*cells, {"100%": ">99%", "0%": "<1%"}.get(chance, chance) if problem.limits else ""]
+
+
+def _error(problem: Problem, name: str, rmse: float) -> str:
+    return (
+        gap(100 * rmse, "%")
+        if problem.responses[name].scale == "log"
+        else gap(rmse, problem.unit_of(name))
+    )
 
 
 def _deciding(problem: Problem) -> list[str]:

@@ -5,7 +5,8 @@ import numpy as np
 from coolfront.arrays import Floats
 from coolfront.search.acquisition import Acquisition, Aim, Candidates
 from coolfront.search.failures import success_model
-from coolfront.search.sampling import farthest, neighbours, planned_designs, random_designs
+from coolfront.search.sample import first_runs, needs_first_runs
+from coolfront.search.sampling import neighbours, random_designs
 from coolfront.search.strategy import Proposal, Role, Situation
 from coolfront.surrogates.base import CONFIRMING_DISTANCE
 
@@ -18,36 +19,15 @@ _NEGLIGIBLE_GAIN = 1e-7
 
 
 def refine(situation: Situation, count: int) -> list[Proposal]:
-    problem, settings = situation.problem, situation.settings
     count = int(min(count, situation.left))
     if count <= 0:
         return []
-    missing = first_run_count(situation) - len(np.unique(situation.designs, axis=0))
-    if missing > 0 or not (problem.goals or problem.limits):
-        return fill_space(situation, count, first_run_count(situation))
-    before_verifying = situation.left - settings.verify_count
+    if needs_first_runs(situation):
+        return first_runs(situation, count)
+    before_verifying = situation.left - situation.settings.verify_count
     if before_verifying > 0:
         return _Chooser(situation).choose(int(min(count, before_verifying)), "refine")
     return [] if situation.still_learning else _Chooser(situation).choose(count, "verify")
-
-
-def first_run_count(situation: Situation) -> int:
-    """Two more than the variables, and enough to try every choice."""
-    variables = situation.problem.variables.values()
-    return max(len(variables) + 2, *(len(v.choices or []) for v in variables))
-
-
-def fill_space(situation: Situation, count: int, planned: int) -> list[Proposal]:
-    """The designs of the plan that are still open, then those farthest from every run."""
-    problem, taken = situation.problem, situation.taken
-    rng = np.random.default_rng([situation.seed, len(situation.skipped)])
-    plan = planned_designs(problem, situation.settings.initial, planned, rng)
-    designs = farthest(problem, plan, taken, count)
-    if len(designs) < count:
-        pool = random_designs(problem, 2000, situation.rng())
-        more = farthest(problem, pool, np.vstack([taken, designs]), count - len(designs))
-        designs = np.vstack([designs, more])
-    return [Proposal(design, "initial", "spreads the runs over the space") for design in designs]
 
 
 class _Chooser:
@@ -103,10 +83,10 @@ class _Chooser:
         expected = self._assess(self.pending)
         achieved = np.vstack([self.achieved, expected.costs[expected.feasible]])
         acquisition = Acquisition(pool, achieved, self.cost_spread)
-        gains = acquisition(pool)
+        gains = acquisition(pool) * self._novelty(pool)
         for reach in _GAIN_REACHES:
             brood = self._breed(pool.designs[np.argsort(-gains, kind="stable")[:10]], reach)
-            pool, gains = pool + brood, np.append(gains, acquisition(brood))
+            pool, gains = pool + brood, np.append(gains, acquisition(brood) * self._novelty(brood))
         new = self.problem.space.room(pool.designs, self.taken) > 0
         if not new.any():
             return None
@@ -143,6 +123,12 @@ class _Chooser:
         if np.all(achieved <= costs, axis=1).any():
             return "explores where the model is unsure"
         return "fills a gap in the front"
+
+    def _novelty(self, candidates: Candidates) -> Floats:
+        """A polynomial misses its own runs, and would expect to gain by all but repeating one."""
+        blur = max(surrogate.blur for surrogate in self.model.surrogates.values())
+        room = self.problem.space.room(candidates.designs, self.taken)
+        return np.minimum(room / blur, 1) ** 2 if blur else np.sign(room)
 
     def _assess(self, designs: Floats) -> Candidates:
         return Candidates.assess(designs, self.model, self.aim, self.success)

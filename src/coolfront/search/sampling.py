@@ -3,12 +3,14 @@
 from typing import Literal
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from coolfront.arrays import Floats
 from coolfront.errors import EntryError
 from coolfront.problem.problem import Problem
+from coolfront.search.composite import composite_design
 
-Plan = Literal["lhs", "sobol"]
+Plan = Literal["lhs", "sobol", "fccd"]
 
 _LISTABLE_DESIGNS = 4096
 _HYPERCUBE_TRIALS = 30
@@ -52,8 +54,13 @@ def neighbours(
 
 
 def planned_designs(problem: Problem, plan: Plan, count: int, rng: np.random.Generator) -> Floats:
-    """A space-filling plan of `count` designs, less those that break a rule."""
+    """A space-filling plan of `count` designs, less those that break a rule.
+
+    A composite design has a size of its own.
+    """
     space = problem.space
+    if plan == "fccd":
+        return _made_admissible(problem, composite_design(space), rng)
     if plan == "sobol":
         from scipy.stats import qmc  # slow to import
 
@@ -74,6 +81,17 @@ def farthest(problem: Problem, pool: Floats, taken: Floats, count: int) -> Float
         picks.append(pick := int(room.argmax()))
         room = np.minimum(room, np.linalg.norm(positions - positions[pick], axis=1))
     return pool[picks]
+
+
+def _made_admissible(problem: Problem, designs: Floats, rng: np.random.Generator) -> Floats:
+    """Move each design that breaks a rule to the nearest one that does not."""
+    if (broken := ~problem.admits(designs)).any():
+        pool, positions = (
+            random_designs(problem, 4000, rng, overshoot=0.15),
+            problem.space.positions,
+        )
+        designs[broken] = pool[KDTree(positions(pool)).query(positions(designs[broken]))[1]]
+    return designs[np.sort(np.unique(designs, axis=0, return_index=True)[1])]
 
 
 def _latin_hypercube(count: int, size: int, rng: np.random.Generator) -> Floats:

@@ -19,10 +19,17 @@ Role = Literal["imported", "initial", "refine", "verify"]
 
 class SearchSettings(Entry):
     budget: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
-    strategy: Literal["refine", "sample"] = "refine"
-    initial: Plan = "lhs"
+    strategy: Literal["refine", "par-ssm", "sample"] = "refine"
+    initial: Plan | None = None
     batch: Annotated[int, Field(ge=1, le=100)] | None = None
     verify: Annotated[int, Field(ge=0, le=100)] | None = None
+    optimizer: Literal["scan", "nsga2", "mopso", "hdcpo"] | None = None
+    grid: Annotated[int, Field(ge=2, le=100_001)] | None = None
+    cost: str | None = None
+
+    @property
+    def plan(self) -> Plan:
+        return self.initial or ("fccd" if self.strategy == "par-ssm" else "lhs")
 
     @property
     def verify_count(self) -> int:
@@ -37,8 +44,9 @@ class Situation:
 
     `designs` and `results` are the finished runs that the model may learn from. `pending` runs
     are under way or held back from a frozen model. `failed` runs warn of a region; `skipped`
-    designs say nothing, but are not to be proposed. `spent` counts against the budget.
-    `still_learning` says that runs are under way which the model should see before it is frozen.
+    designs say nothing, but are not to be proposed. `spent` counts against the budget, and
+    `refined` of those had the role `refine`. `still_learning` says that runs are under way which
+    the model should see before it is frozen.
     """
 
     problem: Problem
@@ -51,6 +59,7 @@ class Situation:
     failed: Floats
     skipped: Floats
     spent: int
+    refined: int = 0
     still_learning: bool = False
 
     @property

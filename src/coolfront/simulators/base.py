@@ -6,45 +6,50 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 from coolfront.files import replace_file
 from coolfront.problem.units import Quantity
 
 Quantities = Mapping[str, Quantity]
 
-LOG_FILE = "log.txt"
-_OUTCOME_FILE = "outcome.json"
+# Who is to blame for a failure. Only the design's own costs budget and marks a region.
+#   lost: its process was ended from outside    busy: `retry_on` matched    setup: no run can work
+Fault = Literal["design", "lost", "busy", "setup"]
+
+# What coolfront keeps in a run's folder, beside the solver's own files.
+LOG_FILE, OUTCOME_FILE, JOB_FILE = "log.txt", "outcome.json", ".job.json"
+LOCK_FILE, WORKER_FILE = ".lock", ".worker"
+OWN_FILES = (LOG_FILE, OUTCOME_FILE, JOB_FILE, LOCK_FILE, WORKER_FILE)
 
 
 @dataclass(frozen=True)
 class Outcome:
     """Outputs with their units, or the reason why there are none.
 
-    `checks` holds what the solver says of its own answer, and `files` names pictures and fields
-    in the run's folder. `retry` marks a failure that was not the design's fault.
+    `checks` says of an output whether it had settled, and `files` names pictures and fields in
+    the run's folder.
     """
 
     outputs: Quantities = field(default_factory=dict)
     failure: str | None = None
-    checks: Mapping[str, float | bool] = field(default_factory=dict)
+    checks: Mapping[str, bool] = field(default_factory=dict)
     files: tuple[str, ...] = ()
-    retry: bool = False
+    fault: Fault = "design"
 
     def save(self, folder: Path) -> None:
-        """Leave the outcome in the run's folder, where it outlives the coordinator."""
-        replace_file(folder / _OUTCOME_FILE, json.dumps(vars(self), indent=1))
+        """Leave the outcome in the run's folder, where it outlives everyone. The first stays."""
+        if not (folder / OUTCOME_FILE).exists():
+            replace_file(folder / OUTCOME_FILE, json.dumps(vars(self), indent=1))
 
     @classmethod
     def find(cls, folder: Path) -> Self | None:
         try:
-            saved = json.loads((folder / _OUTCOME_FILE).read_bytes())
+            saved = json.loads((folder / OUTCOME_FILE).read_bytes())
         except FileNotFoundError:
             return None
-        outputs = quantities(saved["outputs"])
-        return cls(
-            outputs, saved["failure"], saved["checks"], tuple(saved["files"]), saved["retry"]
-        )
+        typed = {"outputs": quantities(saved["outputs"]), "files": tuple(saved["files"])}
+        return cls(**saved | typed)
 
 
 class Simulator(Protocol):
@@ -65,6 +70,8 @@ def quantities(saved: Mapping[str, Any]) -> dict[str, Quantity]:
 
 def output(value: object, unit: str) -> Quantity:
     """An output as plain data. What is not a finite number is kept as text, to be shown."""
+    if isinstance(value, bool):
+        return Quantity(value)
     try:
         number = math.nan if isinstance(value, str | bytes) else float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):

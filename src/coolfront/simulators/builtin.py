@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import ValidationError
@@ -25,6 +25,8 @@ _TRIAL_SHARES = np.array([0.0, 0.137, 0.371, 0.613, 0.859, 1.0])
 @dataclass(frozen=True)
 class ModelSimulator:
     name: str
+    directory: Path
+    kind: Literal["model"] = "model"
 
     @property
     def model(self) -> Model:
@@ -105,7 +107,7 @@ class ModelSimulator:
             raise EntryError(("simulator", "model"), refusals[0].reason)
 
     def _case(self, values: dict[str, Any]) -> Case:
-        return self.model.case.model_validate(values)
+        return self.model.case.model_validate(values, context={"directory": self.directory})
 
     def _own_values(self, inputs: Quantities) -> dict[str, Any]:
         units = {name: self._unit(name).solver for name in self.model.case.model_fields}

@@ -9,7 +9,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from coolfront.errors import InputError, SolverError, nearest_hint
 from coolfront.simulators.base import Outcome, Quantities, digest, output
@@ -24,6 +24,7 @@ class FunctionSimulator:
     directory: Path
     units: Mapping[str, str]
     fingerprint: str
+    kind: Literal["python"] = "python"
 
     @classmethod
     def load(cls, reference: str, directory: Path, units: Mapping[str, str]) -> Self:
@@ -45,7 +46,8 @@ class FunctionSimulator:
 
     def run(self, inputs: Quantities, folder: Path, pictures: bool = False) -> Outcome:
         os.chdir(self.directory)
-        simulate = _import(self.file, self.function, self.fingerprint)
+        if (simulate := _import(self.file, self.function, self.fingerprint)) is None:
+            return Outcome(failure=f"{self.file.name} changed during the study.", fault="setup")
         returned = simulate({name: given.value for name, given in inputs.items()})
         if not isinstance(returned, Mapping):
             kind = type(returned).__name__
@@ -54,12 +56,20 @@ class FunctionSimulator:
 
 
 @cache
-def _import(file: Path, function: str, fingerprint: str) -> Callable[[dict[str, Any]], Any]:
+def _import(file: Path, function: str, fingerprint: str) -> Callable[[dict[str, Any]], Any] | None:
+    """The function, unless its source is no longer the one that the runs are filed under."""
     if _fingerprint(file, function) != fingerprint:
-        raise SolverError(f"{file.name} changed while the study was running.")
+        return None
     # Cached bytecode misses an edit that keeps the file's size and falls in the same second.
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(file.parent))
+    # A Dask worker's process serves one study after another.
+    for loaded, module in list(sys.modules.items()):
+        source = Path(getattr(module, "__file__", None) or "")
+        if source.is_relative_to(
+            file.parent / loaded.partition(".")[0]
+        ) or source == file.with_stem(loaded):
+            del sys.modules[loaded]
     name = file.stem if file.stem not in sys.modules else f"user_{file.stem}"
     spec = spec_from_file_location(name, file)
     if spec is None or spec.loader is None:

@@ -1,25 +1,24 @@
 """Running jobs in worker processes on this machine."""
 
 import os
-import pickle
 import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from queue import Empty, SimpleQueue
-from typing import IO, Self
+from queue import Empty, Queue
+from typing import IO
 
 from coolfront.errors import CoolfrontError
 from coolfront.simulators.base import Outcome
-from coolfront.simulators.processes import end_tree
-from coolfront.simulators.worker import Job
+from coolfront.simulators.job import Job
+from coolfront.simulators.processes import end_tree, end_worker_of, ended
+from coolfront.simulators.worker import CANNOT_WRITE
 
-_SERVE = "from coolfront.simulators.worker import serve; serve()"
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-_POLL_SECONDS = 0.1
-_SIGNALS_FROM_OUTSIDE = (1, 2, 9, 15)  # hang-up, interrupt, kill, terminate
+# A worker ends itself at the time limit, unless compiled code keeps its timer from running.
+_GRACE_SECONDS = 3.0
 
 
 @dataclass(eq=False)
@@ -33,70 +32,68 @@ class _Worker:
 class LocalPool:
     """Up to `size` jobs at once. A worker that crashes or overruns fails its own job only."""
 
-    def __init__(self, size: int, timeout: float | None = None) -> None:
-        self.size, self._timeout = size, timeout
+    def __init__(self, size: int, threads: int | None = None) -> None:
+        self.size = size
+        self._threads = threads or max(1, (os.cpu_count() or 1) // size)
         self._workers: list[_Worker] = []
-        self._replies: SimpleQueue[_Worker] = SimpleQueue()
+        # Not a SimpleQueue: on a busy machine, its `get` can overrun its timeout for ever.
+        self._replies: Queue[_Worker] = Queue()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for worker in list(self._workers):
-            self._dismiss(worker)
-
-    @property
-    def busy(self) -> int:
-        return sum(worker.job is not None for worker in self._workers)
-
-    def submit(self, job: Job) -> None:
+    def submit(self, job: Job, job_id: str | None = None) -> None:
         for worker in [w for w in self._workers if w.job is None and w.process.poll() is not None]:
             self._dismiss(worker)
         worker = next((w for w in self._workers if w.job is None), None) or self._hire()
         worker.job, worker.started = job, time.monotonic()
-        with suppress(BrokenPipeError):  # `wait` finds the worker dead
-            pickle.dump(job, worker.requests)
+        with suppress(BrokenPipeError):  # `collect` finds the worker dead
+            worker.requests.write(job.to_json() + b"\n")
             worker.requests.flush()
 
-    def wait(self) -> tuple[Job, Outcome]:
-        """The next job to end. At least one must be under way."""
-        while True:
-            with suppress(Empty):
-                worker = self._replies.get(timeout=_POLL_SECONDS)
-                if worker.job is not None:
-                    return self._collect(
-                        worker, worker.job, Outcome(failure="no outcome was saved.")
-                    )
-            for worker in self._workers:
-                if (job := worker.job) is not None and (failure := self._trouble(worker)):
-                    self._dismiss(worker)
-                    return self._collect(worker, job, failure)
-
-    def _trouble(self, worker: _Worker) -> Outcome | None:
-        if (status := worker.process.poll()) is not None:
-            failure = f"the solver's process died with exit status {status}."
-            return Outcome(failure=failure, retry=-status in _SIGNALS_FROM_OUTSIDE)
-        if self._timeout is not None and time.monotonic() - worker.started > self._timeout:
-            return Outcome(failure=f"timed out: it ran past the timeout of {self._timeout:g} s.")
+    def collect(self, patience: float) -> tuple[Job, Outcome] | None:
+        with suppress(Empty):
+            worker = self._replies.get(timeout=patience)
+            if (job := worker.job) is not None and (outcome := Outcome.find(job.folder)):
+                worker.job = None
+                return job, outcome
+        for worker in self._workers:
+            if (job := worker.job) is not None and (failure := _trouble(worker, job)):
+                self._dismiss(worker)
+                return job, Outcome.find(job.folder) or failure
         return None
 
-    def _collect(self, worker: _Worker, job: Job, failure: Outcome) -> tuple[Job, Outcome]:
-        worker.job = None
-        return job, Outcome.find(job.folder) or failure
+    def solve(self, job: Job) -> Outcome:
+        """Run one job to its end. Whatever interrupts the wait ends the solver too."""
+        try:
+            self.submit(job)
+            while (finished := self.collect(patience=0.1)) is None:
+                pass
+        except BaseException:
+            self.close(abort=True)
+            raise
+        return finished[1]
+
+    def close(self, abort: bool) -> None:
+        for worker in list(self._workers):
+            if worker.job is not None and not abort:
+                self._workers.remove(worker)
+                with suppress(BrokenPipeError):
+                    worker.requests.close()
+                continue
+            self._dismiss(worker)
+            if worker.job is not None:
+                end_worker_of(worker.job.folder)  # ours may only have waited for an earlier one
 
     def _hire(self) -> _Worker:
-        threads = str(max(1, (os.cpu_count() or 1) // self.size))
         process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-c", _SERVE],
+            [sys.executable, "-P", "-u", "-m", "coolfront.simulators.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=dict.fromkeys(_THREAD_SETTINGS, threads) | dict(os.environ),
+            env=dict.fromkeys(_THREAD_SETTINGS, str(self._threads)) | dict(os.environ),
             # Its own session keeps Ctrl-C for the coordinator, and lets one signal end its tree.
             start_new_session=True,
         )
         requests, replies = process.stdin, process.stdout
         if requests is None or replies is None or not replies.readline():
-            raise CoolfrontError("A worker process did not start. Its error is shown above.")
+            raise CoolfrontError("A worker process did not start. Run the same command again.")
         worker = _Worker(process, requests)
         self._workers.append(worker)
         threading.Thread(target=self._relay, args=(worker, replies), daemon=True).start()
@@ -113,3 +110,16 @@ class LocalPool:
         worker.process.wait()
         with suppress(BrokenPipeError):
             worker.requests.close()
+
+
+def _trouble(worker: _Worker, job: Job) -> Outcome | None:
+    status = worker.process.poll()
+    if status == CANNOT_WRITE:
+        return Outcome(
+            failure=f"{job.folder} cannot be written to. Is the disk full?", fault="setup"
+        )
+    if status is not None:
+        return ended("the solver's process", status)
+    if job.timeout and time.monotonic() - worker.started > job.timeout + _GRACE_SECONDS:
+        return job.overrun
+    return None

@@ -1,53 +1,108 @@
-"""The [simulator] section of a study."""
+"""The [simulator] and [cluster] sections of a study."""
 
+import re
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from coolfront.errors import InputError, at_entry
 from coolfront.physics.catalogue import load_model
 from coolfront.problem.entry import Entry
 from coolfront.problem.problem import Entries
 from coolfront.problem.units import Quantity, split_quantity
-from coolfront.simulators.base import Simulator
 from coolfront.simulators.builtin import ModelSimulator
+from coolfront.simulators.command import CommandSimulator
 from coolfront.simulators.function import FunctionSimulator
+from coolfront.simulators.job import AnySimulator
+
+_DAY = 86_400.0
+_TIME_TO_START = 300.0
+
+
+def _seconds(written: object) -> float:
+    """A duration given as "2 h", as "02:00:00", or as a number of seconds."""
+    if clock := re.fullmatch(r"(\d+):(\d\d):(\d\d)", str(written)):
+        written = int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3])
+    duration = Quantity(*split_quantity(str(written)) or (0.0,))
+    if duration.value <= 0:
+        raise InputError(f'{written!r} is not a length of time. Write it like "90 s" or "2 h".')
+    return float(duration.to("s"))
+
+
+Seconds = Annotated[float, BeforeValidator(_seconds)]
+Count = Annotated[int, Field(ge=1)]
+# It is written into a batch script, where anything else could be read as shell code.
+Word = Annotated[str, Field(pattern=r"^[\w.,:=@/+\[\]-]+$")]
 
 
 class SimulatorSettings(Entry):
     model: str | None = None
     python: str | None = None
-    timeout: float | None = None
+    command: list[str] | None = None
+    template: str | None = None
+    timeout: Seconds | None = None
+    retry_on: str | None = None
 
-    @field_validator("timeout", mode="before")
+    @field_validator("command", mode="before")
     @classmethod
-    def _in_seconds(cls, written: Any) -> Any:
-        return seconds(written)
+    def _is_a_list_of_arguments(cls, command: object) -> object:
+        if isinstance(command, str) or not command:
+            raise InputError('no shell reads it, so list its arguments: ["bash", "run.sh"].')
+        return command
+
+    @field_validator("retry_on")
+    @classmethod
+    def _is_a_pattern(cls, pattern: str) -> str:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise InputError(f"it is not a regular expression ({error}). Correct it.") from error
+        return pattern
 
     @model_validator(mode="after")
     def _names_one_kind(self) -> Self:
-        if (self.model is None) == (self.python is None):
+        if [self.model, self.python, self.command].count(None) != 2:
             raise InputError(
-                "give exactly one of `model` and `python`, or remove the section to run by hand."
+                "give exactly one of `model`, `python` and `command`, or remove the section to "
+                "run by hand."
+            )
+        if self.template is not None and self.command is None:
+            raise InputError("`template` goes with a `command`. Remove it.")
+        return self
+
+    def build(self, entries: Entries, directory: Path) -> tuple[AnySimulator, Entries]:
+        """The simulator, and the entries with whatever it declares filled in."""
+        if self.command is not None:
+            return CommandSimulator.load(self.command, self.template, directory, entries), entries
+        if self.python is not None:
+            with at_entry("simulator", "python"):
+                return FunctionSimulator.load(
+                    self.python, directory, entries.output_units()
+                ), entries
+        simulator = ModelSimulator(self.model or "", directory)
+        with at_entry("simulator", "model"):
+            load_model(simulator.name)
+        return simulator, simulator.declare(entries)
+
+
+class ClusterSettings(Entry):
+    scheduler: Literal["slurm", "pbs", "pbs_classic", "lsf", "local"]
+    max_running: Count = 1
+    cores: Count = 1
+    nodes: Count = 1
+    queue: Word | None = None
+    account: Word | None = None
+    walltime: Seconds | None = None
+    options: dict[Word, Word] = {}
+
+    @model_validator(mode="after")
+    def _cores_divide(self) -> Self:
+        if self.cores % self.nodes:
+            raise InputError(
+                f"{self.cores} cores do not divide among {self.nodes} nodes. Change one."
             )
         return self
 
-    def build(self, entries: Entries, directory: Path) -> tuple[Simulator, Entries]:
-        """The simulator, and the entries with whatever it declares filled in."""
-        if self.model is not None:
-            with at_entry("simulator", "model"):
-                load_model(self.model)
-            simulator = ModelSimulator(self.model)
-            return simulator, simulator.declare(entries)
-        units = {r.output or n: r.unit for n, r in entries.responses.items() if not r.formula}
-        with at_entry("simulator", "python"):
-            return FunctionSimulator.load(self.python or "", directory, units), entries
-
-
-def seconds(written: object) -> float:
-    """A duration given as "2 h", or as a number of seconds."""
-    duration = Quantity(*split_quantity(str(written)) or (0.0,))
-    if duration.value <= 0:
-        raise InputError(f'{written!r} is not a length of time. Write it like "90 s" or "2 h".')
-    return float(duration.to("s"))
+    def walltime_for(self, timeout: float | None) -> float:
+        return self.walltime or (timeout + _TIME_TO_START if timeout else _DAY)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coolfront.search.refine import first_run_count, refine
+from coolfront.search.refine import refine
+from coolfront.search.sample import needs_first_runs
 from coolfront.study.history import History
 from coolfront.study.run import Suggestion
 from coolfront.study.selection import Selection
@@ -66,6 +67,8 @@ def advise(
         return Advice(False, "Stop: every design that the variables and rules allow has been run.")
     if not (problem.goals or problem.limits):
         return Advice(not finished, "Give a response a `goal` or a limit to get a recommendation.")
+    if (None in gains or not gains) and not needs_first_runs(history.situation):
+        return Advice(True, f"{go_on}: they are the next step of {search.strategy}.")
     if None in gains or not gains:
         return Advice(True, f"{go_on}: there are too few runs yet to tell where the front is.")
     gain = float(sum(g or 0 for g in gains[:_RUNS_AHEAD]))
@@ -99,7 +102,7 @@ def remarks(history: History, selection: Selection, suspects: dict[str, str]) ->
         )
     by_id = {run.id: run for run in history.runs}
     for run_id, reason in list(suspects.items())[:10]:
-        held = "" if by_id[run_id].solve else " It is not recommended unless listed under `trust`."
+        held = " It is not recommended unless listed under `trust`." * by_id[run_id].may_be_wrong
         notes.append(f"Run {run_id} is suspect: {reason}{held}")
     done = history.having("done")
     admitted = problem.admits(history.designs(done))
@@ -108,8 +111,8 @@ def remarks(history: History, selection: Selection, suspects: dict[str, str]) ->
             f"{counted(len(outside), 'run')} outside today's bounds or rules, trained on but never "
             f"recommended: {listed(outside)}."
         )
-    if 0 < len(situation.designs) < first_run_count(situation):
-        notes.append("There are too few runs to score a model. Space-filling runs come first.")
+    if len(situation.designs) and (problem.goals or problem.limits) and needs_first_runs(situation):
+        notes.append("There are too few runs to trust a model. Space-filling runs come first.")
     if len(situation.designs) > 1:
         for (name, variable), seen in zip(
             problem.variables.items(), situation.designs.T, strict=True

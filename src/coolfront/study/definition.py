@@ -10,13 +10,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from coolfront.errors import EntryError, InputError
+from coolfront.errors import EntryError, InputError, nearest_hint
 from coolfront.files import decode
 from coolfront.problem.entry import Entry, explain
 from coolfront.problem.problem import Entries, Problem
+from coolfront.problem.space import Design
 from coolfront.search.strategy import SearchSettings
-from coolfront.simulators.base import Simulator
-from coolfront.simulators.settings import SimulatorSettings
+from coolfront.simulators.job import AnySimulator, Job
+from coolfront.simulators.settings import ClusterSettings, SimulatorSettings
 
 MAX_BYTES = 256_000
 
@@ -46,6 +47,22 @@ class StudyFile(Entries):
     simulator: SimulatorSettings | None = None
     data: DataSettings = DataSettings()
     search: SearchSettings = SearchSettings()
+    cluster: ClusterSettings | None = None
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        if self.cluster is not None and self.simulator is None:
+            raise EntryError(("cluster",), "there is no [simulator] to run there. Add one.")
+        for name, response in self.responses.items():
+            if response.read and self.simulator and not self.simulator.command:
+                reason = "`read` is for the files of a `command`. Remove it."
+                raise EntryError(("responses", name, "read"), reason)
+        goals = [name for name, response in self.responses.items() if response.goal]
+        if (cost := self.search.cost) is not None and cost not in goals:
+            raise EntryError(
+                ("search", "cost"), f"'{cost}' is not a goal. {nearest_hint(cost, goals)}"
+            )
+        return self
 
 
 @dataclass(frozen=True)
@@ -56,7 +73,7 @@ class Definition:
     text: str
     file: StudyFile
     problem: Problem
-    simulator: Simulator | None
+    simulator: AnySimulator | None
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -80,7 +97,14 @@ class Definition:
             )
             if file.simulator is not None:
                 simulator, entries = file.simulator.build(entries, path.resolve().parent)
-            return cls(path, text, file, Problem(**dict(entries)), simulator)
+            responses = dict(entries.responses)
+            for name, response in entries.responses.items():
+                if file.search.strategy == "par-ssm" and not (
+                    response.surrogate or response.formula
+                ):
+                    responses[name] = response.model_copy(update={"surrogate": "rsm"})
+            problem = Problem.model_validate(dict(entries) | {"responses": responses})
+            return cls(path, text, file, problem, simulator)
 
     @property
     def title(self) -> str:
@@ -90,9 +114,13 @@ class Definition:
     def table_paths(self) -> list[Path]:
         return [self.path.parent / source.file for source in self.file.data.tables]
 
-    @property
-    def timeout(self) -> float | None:
-        return self.file.simulator.timeout if self.file.simulator else None
+    def job(self, design: Design, folder: Path) -> Job:
+        settings = self.file.simulator
+        if self.simulator is None or settings is None:
+            reason = 'there is none to run. Add one, like model = "cold_plate".'
+            raise EntryError(("simulator",), reason)
+        inputs = self.problem.inputs(design)
+        return Job(self.simulator, inputs, folder, settings.timeout, settings.retry_on)
 
     @contextmanager
     def placing_errors(self) -> Iterator[None]:

@@ -21,12 +21,18 @@ from coolfront.tables import Column, Table, render_csv, render_like
 RUNS_FILE, FRONT_FILE, NEXT_FILE = "runs.csv", "front.csv", "next.csv"
 
 
-def check_tables_are_safe(definition: Definition, directory: Path) -> None:
+def check_inputs_are_safe(definition: Definition, directory: Path) -> None:
     outputs = {(directory / name).resolve() for name in (RUNS_FILE, FRONT_FILE, NEXT_FILE)}
     for path in definition.table_paths:
         if path.resolve() in outputs:
             reason = f"{path} would be overwritten by the results. Move it, or change --out."
             raise EntryError(("data", "tables"), reason)
+    template = definition.file.simulator and definition.file.simulator.template
+    if template and directory.resolve().is_relative_to(
+        (definition.path.parent / template).resolve()
+    ):
+        reason = "the results would land inside it and be copied into every run. Change --out."
+        raise EntryError(("simulator", "template"), reason)
 
 
 def write_tables(verdict: Verdict, history: History, store: Store) -> list[str]:

@@ -9,11 +9,12 @@ from typing import Self
 import numpy as np
 
 from coolfront.arrays import Floats
+from coolfront.errors import EntryError
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
 from coolfront.search.strategy import Situation
 from coolfront.study.definition import Definition
-from coolfront.study.imported import BLANK, import_runs
+from coolfront.study.imported import BLANK, import_runs, read_tables
 from coolfront.study.run import Run, Suggestion, recall_design, results_of
 from coolfront.study.simulated import Setup, simulated_runs
 from coolfront.study.store import Solve, Store
@@ -31,10 +32,11 @@ class History:
     notes: list[str]
 
     @classmethod
-    def read(cls, definition: Definition, store: Store) -> Self:
+    def read(cls, definition: Definition, store: Store, tables: list[Table] | None = None) -> Self:
+        tables = read_tables(definition) if tables is None else tables
         problem, data = definition.problem, definition.file.data
         simulated, aside = simulated_runs(Setup(problem, definition.simulator), store)
-        imported = import_runs(definition, {run.id for run in simulated})
+        imported = import_runs(definition, tables, {run.id for run in simulated})
         notes = imported.notes + [
             f"{counted(len(solves), 'earlier run')} set aside, not deleted: {reason}. If that "
             "does not change the results, run once with --keep-runs."
@@ -52,7 +54,11 @@ class History:
         runs = _with_suggestions(problem, imported.runs, store) + simulated
         runs = [replace(run, trusted=True) if run.id in data.trust else run for run in runs]
         solves = [solve for group in aside.values() for solve in group]
-        return cls(definition, imported.tables, _judged(problem, runs), left_out, solves, notes)
+        return cls(definition, tables, _judged(problem, runs), left_out, solves, notes)
+
+    def refreshed(self, store: Store) -> Self:
+        """With the store's news but the same tables, so that a half-saved one stops no run."""
+        return self.read(self.definition, store, self.tables)
 
     @property
     def problem(self) -> Problem:
@@ -63,7 +69,8 @@ class History:
 
     @property
     def training(self) -> list[Run]:
-        return [run for run in self.having("done") if not run.held_out]
+        """The runs that the model learns from. Under par-ssm, verification runs never are."""
+        return [run for run in self.having("done") if not (run.held_out or self._is_sealed(run))]
 
     @property
     def returned(self) -> int:
@@ -85,12 +92,16 @@ class History:
             return self.situation
         charged = [run for run in self.runs if run.is_charged]
         checks = list(takewhile(lambda run: run.role == "verify", reversed(charged)))
-        held_back = [run for run in checks if run.status == "done"]
+        held_back = [run for run in checks if run in self.training]
         return self._situation(held_back) if held_back else self.situation
+
+    def _is_sealed(self, run: Run) -> bool:
+        return run.role == "verify" and self.definition.file.search.strategy == "par-ssm"
 
     def _situation(self, held_back: list[Run]) -> Situation:
         file, failed, pending = self.definition.file, self.having("failed"), self.having("pending")
-        training = [run for run in self.training if run not in held_back]
+        training = [run for run in self.training if all(run is not r for r in held_back)]
+        sealed = [run for run in self.having("done") if self._is_sealed(run)]
         skipped = [run for run in self.runs if run.excused or run.held_out]
         return Situation(
             self.problem,
@@ -99,10 +110,11 @@ class History:
             designs=self.designs(training),
             results=results_of(training, self.problem.responses),
             trusted=np.array([run.trusted for run in training], dtype=bool),
-            pending=self.designs(pending + held_back),
+            pending=self.designs(pending + held_back + sealed),
             failed=self.designs(run for run in failed if not run.excused),
             skipped=np.vstack([self.designs(skipped), self.problem.space.encode(self.left_out)]),
             spent=sum(run.is_charged for run in self.runs),
+            refined=sum(run.role == "refine" and run.is_charged for run in self.runs),
             still_learning=any(run.role != "verify" for run in pending),
         )
 
@@ -150,6 +162,12 @@ def _judged(problem: Problem, runs: list[Run]) -> list[Run]:
     feasible = problem.feasible(results)
     for position, (index, run) in enumerate(zip(rows, done, strict=True)):
         values = {name: float(column[position]) for name, column in results.items()}
+        logged = [n for n, r in problem.measured.items() if r.scale == "log" and values[n] <= 0]
+        if logged:
+            reason = (
+                f"run {run.id} gave {values[logged[0]]:g}, which has no logarithm. Remove `scale`."
+            )
+            raise EntryError(("responses", logged[0], "scale"), reason)
         if undefined := [name for name, value in values.items() if not np.isfinite(value)]:
             failure = f"the formula for {undefined[0]} has no finite value here."
             judged[index] = replace(run, status="failed", results={}, failure=failure)

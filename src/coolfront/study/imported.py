@@ -1,8 +1,7 @@
-"""Runs from the user's tables. The table is the truth: it is read anew every time."""
+"""Runs from the user's tables. The table is the truth: its rows are never copied to the store."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +12,7 @@ from coolfront.problem.entry import Measured
 from coolfront.problem.formula import Scope, compile_condition, names_in
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
-from coolfront.study.columns import Binding, label_of, place_of, read_designs
+from coolfront.study.columns import Binding, label_of, read_designs
 from coolfront.study.definition import DataSettings, Definition
 from coolfront.study.run import Run
 from coolfront.study.wording import counted, listed
@@ -27,53 +26,44 @@ _SAME_CONSTANT = 1e-4
 class Imported:
     """`left_out` holds the designs of rows that the user's own filters removed."""
 
-    tables: list[Table]
     runs: list[Run]
     left_out: list[Design]
     notes: list[str]
 
 
-def import_runs(definition: Definition, reserved_ids: set[str]) -> Imported:
-    problem, data = definition.problem, definition.file.data
-    sources = zip(definition.table_paths, data.tables, strict=True)
-    tables = [read_table(path, source.sheet) for path, source in sources]
-    if len({(t.path.resolve(), s.sheet) for t, s in zip(tables, data.tables, strict=True)}) < len(
-        tables
-    ):
+def read_tables(definition: Definition) -> list[Table]:
+    sheets = [source.sheet for source in definition.file.data.tables]
+    sources = list(zip(definition.table_paths, sheets, strict=True))
+    if len({(path.resolve(), sheet) for path, sheet in sources}) < len(sources):
         raise EntryError(("data", "tables"), "a table is listed twice. List each once.")
+    return [read_table(path, sheet) for path, sheet in sources]
+
+
+def import_runs(definition: Definition, tables: list[Table], reserved_ids: set[str]) -> Imported:
+    problem, data = definition.problem, definition.file.data
     ids = _ids(tables, reserved_ids)
     _check_ids(data, [*reserved_ids, *(run_id for of_table in ids for run_id in of_table)])
     runs, left_out = [], []
-    dropped: dict[str, list[str]] = {}
+    dropped: defaultdict[str, list[str]] = defaultdict(list)
     for table, table_ids in zip(tables, ids, strict=True):
-        wanted, tested = (
-            _matching(table, data, "where", problem),
-            _matching(table, data, "test", problem),
-        )
-        rows = zip(
-            table.rows,
-            table_ids,
-            read_designs(problem, table),
-            _results(problem, table),
-            _other_constants(problem, table),
-            strict=True,
-        )
-        for index, (row, run_id, design, results, other) in enumerate(rows):
+        wanted, tested = (_matching(table, data, key, problem) for key in ("where", "test"))
+        designs, results = read_designs(problem, table), _results(problem, table)
+        other_constants = _other_constants(problem, table)
+        for index, (row, run_id) in enumerate(zip(table.rows, table_ids, strict=True)):
+            design = designs[index]
             if run_id in data.exclude or (data.where and not wanted[index]):
-                dropped.setdefault("left out by `exclude` or `where`", []).append(run_id)
+                dropped["left out by `exclude` or `where`"].append(run_id)
                 if isinstance(design, dict) and not _foreign_choice(problem, design):
                     left_out.append(design)
             elif isinstance(design, InputError):
-                if any(value is not None for value in results.values()) and not row.failure:
+                if not row.failure and any(x is not None for x in results[index].values()):
                     raise design
-                dropped.setdefault("left out, having neither a full design nor results", []).append(
-                    run_id
-                )
-            elif reason := other or _foreign_choice(problem, design):
-                dropped.setdefault(f"set aside, as {reason}", []).append(run_id)
+                dropped["left out, having neither a full design nor results"].append(run_id)
+            elif reason := other_constants[index] or _foreign_choice(problem, design):
+                dropped[f"set aside, as {reason}"].append(run_id)
             else:
-                run = _run(run_id, row, design, results)
-                runs.append(replace(run, place=place_of(table, row), held_out=bool(tested[index])))
+                run = _run(run_id, row, design, results[index])
+                runs.append(replace(run, held_out=bool(tested[index])))
     notes = [f"{counted(len(v), 'row')} {why}: {listed(v)}." for why, v in dropped.items()]
     notes += [
         f"{table.path.name}: {counted(len(table.skipped), 'line')} below the header taken for "
@@ -81,7 +71,7 @@ def import_runs(definition: Definition, reserved_ids: set[str]) -> Imported:
         for table in tables
         if table.skipped
     ]
-    return Imported(tables, runs, left_out, notes)
+    return Imported(runs, left_out, notes)
 
 
 def _run(run_id: str, row: Row, design: Design, cells: dict[str, float | None]) -> Run:
@@ -107,9 +97,9 @@ def _run(run_id: str, row: Row, design: Design, cells: dict[str, float | None]) 
     return Run(run_id, "imported", "done", design, results)
 
 
-def _results(problem: Problem, table: Table) -> Iterator[dict[str, float | None]]:
+def _results(problem: Problem, table: Table) -> list[dict[str, float | None]]:
     columns = {n: Binding.require(table, n, r).numbers() for n, r in problem.measured.items()}
-    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _other_constants(problem: Problem, table: Table) -> list[str | None]:

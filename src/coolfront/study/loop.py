@@ -3,29 +3,29 @@
 Every decision is made from the store alone, so a study that is killed resumes where it was.
 """
 
+import time
 from collections import Counter, deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from coolfront.errors import CoolfrontError
 from coolfront.problem.space import Design
-from coolfront.simulators.base import LOG_FILE, Outcome, Simulator
-from coolfront.simulators.local import LocalPool
-from coolfront.simulators.worker import Job
-from coolfront.study.definition import Definition
+from coolfront.simulators.base import Outcome
+from coolfront.simulators.executor import Executor
+from coolfront.study.faults import FIRST_RUNS, check_first_runs, failure_with_log
 from coolfront.study.history import History
-from coolfront.study.run import Run, Suggestion
+from coolfront.study.run import Suggestion
 from coolfront.study.simulated import Setup
 from coolfront.study.store import Solve, Store
 from coolfront.study.suggest import suggest
 
 CASES = "cases"
 
-_FAILURES_THAT_PROVE_A_FAULT = 4
-_RETRIES = 2
-_LOG_LINES_SHOWN = 12
+_RETRIES = {"lost": 3, "busy": 5}
+_FIRST_PAUSE_SECONDS = 1.0
+_PATIENCE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,22 @@ class Progress:
 Watcher = Callable[[Progress], None]
 
 
+@dataclass(frozen=True)
+class _Task:
+    solve: Solve
+    design: Design
+    is_charged: bool
+
+
 def recover(store: Store) -> None:
-    """Settle the solves that an earlier coordinator left under way."""
+    """Take in the outcomes of runs that ended while no coordinator was there."""
     for solve in store.solves():
         if solve.status == "pending" and solve.folder is not None:
             outcome = Outcome.find(store.directory / solve.folder)
-            if outcome is None or outcome.retry:
-                _try_again(store, solve)
-            else:
+            if outcome is not None and outcome.fault == "design":
                 store.finish(solve, outcome)
+            elif outcome is not None or not (store.directory / solve.folder).is_dir():
+                store.try_again(solve, outcome.failure if outcome else "its folder is gone.")
 
 
 def take_back(history: History, store: Store) -> None:
@@ -58,124 +65,127 @@ def take_back(history: History, store: Store) -> None:
             store.keep(solves, Setup(history.problem, history.definition.simulator).key)
 
 
+def queue_up(
+    history: History, store: Store, suggestions: list[Suggestion], retry_failed: bool = False
+) -> list[Solve]:
+    """Commit the designs with their forecasts, all or none, before any is dispatched."""
+    problem = history.problem
+    setup = Setup(problem, history.definition.simulator)
+    with store.transaction():
+        for run in history.having("failed") if retry_failed else ():
+            if run.solve is not None:
+                setup.enqueue(store, run.solve.design_id, run.design)
+        return [
+            setup.enqueue(store, store.add_design(s.to_store(problem)), s.design)
+            for s in suggestions
+        ]
+
+
 class Coordinator:
-    def __init__(
-        self,
-        definition: Definition,
-        simulator: Simulator,
-        store: Store,
-        pool: LocalPool,
-        watch: Watcher,
-    ) -> None:
-        self.definition, self.simulator, self.store = definition, simulator, store
-        self.pool, self.watch = pool, watch
-        self.setup = Setup(definition.problem, simulator)
-        self.budget = definition.file.search.budget or 0
-        self._queue: deque[tuple[Solve, Design]] = deque()
-        self._under_way: dict[Path, tuple[Solve, Design]] = {}
+    def __init__(self, history: History, store: Store, executor: Executor, watch: Watcher) -> None:
+        self._history, self._store, self._executor, self._watch = history, store, executor, watch
+        self._definition = history.definition
+        self._budget = history.definition.file.search.budget or 0
+        self._returned = history.returned
+        self._results_seen = sum(r.status == "done" and bool(r.solve) for r in history.runs)
+        self._queue: deque[_Task] = deque()
+        self._under_way: dict[Path, _Task] = {}
         self._retries: Counter[int] = Counter()
-        self._history = History.read(definition, store)
+        self._fault: CoolfrontError | None = None
 
-    def add(self, suggestions: list[Suggestion]) -> None:
-        """Commit the designs with their forecasts, all or none, before any is dispatched."""
-        with self.store.transaction():
-            for suggestion in suggestions:
-                design_id = self.store.add_design(suggestion.to_store(self.definition.problem))
-                solve = self.setup.enqueue(self.store, design_id, suggestion.design)
-                self._queue.append((solve, suggestion.design))
-
-    def retry_failed(self) -> None:
-        problem = self.definition.problem
-        with self.store.transaction():
-            for run in self._history.having("failed"):
-                if run.solve and problem.admits(problem.space.encode([run.design]))[0]:
-                    self.setup.enqueue(self.store, run.solve.design_id, run.design)
-
-    def run(self) -> None:
-        """Go on until the budget is spent or nothing is left to try."""
+    def run(self, once: bool = False) -> None:
+        """Go on until the budget is spent or nothing is left to try; or make one round."""
         self._resume()
-        while True:
-            while self.pool.busy < self.pool.size and (self._queue or self._refill()):
-                self._dispatch(*self._queue.popleft())
-            if not self.pool.busy:
-                return
-            self._report(
-                f"running {', '.join(str(s.design_id) for s, _ in self._under_way.values())}"
-            )
-            self._record(*self.pool.wait())
+        while self._collect(patience=0):
+            pass
+        self._fill()
+        while self._under_way and not (once and self._definition.file.cluster):
+            if self._collect(_PATIENCE_SECONDS):
+                self._fill(may_choose=not once)
+        if self._fault is not None:
+            raise self._fault
 
     def _resume(self) -> None:
-        self._history = History.read(self.definition, self.store)
-        self._queue.clear()
-        allowance = self.budget - self._history.returned
+        allowance = self._budget - self._returned
         for run in self._history.having("pending"):
             allowance -= run.is_charged
-            if run.solve and (allowance >= 0 or not run.is_charged):
-                self._queue.append((run.solve, run.design))
+            if run.solve is None:
+                continue
+            task = _Task(run.solve, run.design, run.is_charged)
+            if run.solve.job_id is not None:  # it holds a licence, whatever the limits say now
+                self._dispatch(task)
+            elif allowance >= 0 or not run.is_charged or run.solve.folder:
+                self._queue.append(task)
 
-    def _refill(self) -> bool:
-        self._history = History.read(self.definition, self.store)
-        self._report("choosing")
-        wanted = max(self.definition.file.search.batch or 1, self.pool.size - self.pool.busy)
-        self.add(suggest(self._history.search_situation, wanted))
-        return bool(self._queue)
+    def _fill(self, may_choose: bool = True) -> None:
+        while self._fault is None and (free := self._executor.size - len(self._under_way)) > 0:
+            if not self._queue and may_choose:
+                self._choose(max(self._definition.file.search.batch or 1, free))
+            if not self._queue:
+                break
+            self._dispatch(self._queue.popleft())
+        self._report("running " + ", ".join(folder.name for folder in self._under_way))
 
-    def _dispatch(self, solve: Solve, design: Design) -> None:
-        # A folder left by an earlier attempt or store is never reused: it may hold an outcome.
-        names = (f"{solve.design_id:04}" + (f".{n}" if n > 1 else "") for n in count(1))
-        name = next(
-            f"{CASES}/{n}" for n in names if not (self.store.directory / CASES / n).exists()
+    def _choose(self, wanted: int) -> None:
+        if (
+            self._returned + sum(task.is_charged for task in self._under_way.values())
+            < self._budget
+        ):
+            self._report("choosing")
+            self._history = self._history.refreshed(self._store)
+            suggestions = suggest(self._history.search_situation, wanted)
+            solves = queue_up(self._history, self._store, suggestions)
+            self._queue += (
+                _Task(s, x.design, True) for s, x in zip(solves, suggestions, strict=True)
+            )
+
+    def _dispatch(self, task: _Task) -> None:
+        solve, directory = task.solve, self._store.directory.resolve()
+        if (name := solve.folder) is None:
+            # A folder left by an earlier attempt or store is never reused: it may hold an outcome.
+            names = (f"{CASES}/{solve.design_id:04}" + f".{n}" * (n > 1) for n in count(1))
+            name = next(name for name in names if not (directory / name).exists())
+            (directory / name).mkdir(parents=True)
+            self._store.start(solve, name)
+        job = self._definition.job(task.design, directory / name)
+        self._under_way[job.folder] = task
+        if job_id := self._executor.submit(job, solve.job_id):
+            self._store.note_job(solve, job_id)
+
+    def _collect(self, patience: float) -> bool:
+        if (ended := self._executor.collect(patience)) is None:
+            return False
+        job, outcome = ended
+        task = self._under_way.pop(job.folder)
+        retries = self._retries[task.solve.design_id]
+        may_retry = retries < _RETRIES.get(outcome.fault, 0)
+        # A design whose process is killed every time is probably running out of memory.
+        if outcome.fault == "design" or (outcome.fault == "lost" and not may_retry):
+            self._finish(task, outcome)
+            return True
+        self._queue.appendleft(
+            replace(task, solve=self._store.try_again(task.solve, outcome.failure))
         )
-        folder = (self.store.directory / name).resolve()
-        folder.mkdir(parents=True)
-        self.store.start(solve, name)
-        self._under_way[folder] = solve, design
-        self.pool.submit(Job(self.simulator, self.definition.problem.inputs(design), folder))
+        self._retries[task.solve.design_id] += 1
+        if not may_retry:
+            self._fault = CoolfrontError(
+                f"Run {task.solve.design_id} could not be made, so the study stopped. It cost no "
+                "budget. Mend the cause and run the same command again.\n"
+                + failure_with_log(outcome.failure or "", job.folder)
+            )
+        elif outcome.fault == "busy":
+            time.sleep(_FIRST_PAUSE_SECONDS * 2**retries)
+        return True
 
-    def _record(self, job: Job, outcome: Outcome) -> None:
-        solve, design = self._under_way.pop(job.folder)
-        if outcome.retry and self._retries[solve.design_id] < _RETRIES:
-            self._retries[solve.design_id] += 1
-            self._queue.appendleft((_try_again(self.store, solve), design))
-            return
-        self.store.finish(solve, outcome)
-        self._history = History.read(self.definition, self.store)
-        self._stop_if_broken()
-
-    def _stop_if_broken(self) -> None:
-        """A simulator that has never worked has a fault of its own, which must cost no budget."""
-        own = [run for run in self._history.runs if run.solve and not run.excused]
-        failed = [run for run in own if run.status == "failed"]
-        enough = min(_FAILURES_THAT_PROVE_A_FAULT, self.budget or 1)
-        if len(failed) < enough or any(run.status == "done" for run in own):
-            return
-        with self.store.transaction():
-            for run in failed:
-                if run.solve:
-                    self.store.excuse(run.solve)
-        raise CoolfrontError(
-            f"The first {len(failed)} runs all failed, so the study stopped. They cost no budget. "
-            f"Mend the cause and run the same command again.\n{self._account(failed[-1])}"
-        )
-
-    def _account(self, run: Run) -> str:
-        folder = self.store.directory / (run.solve.folder or "" if run.solve else "")
-        return f"Run {run.id}: {failure_with_log(run.failure or '', folder)}"
+    def _finish(self, task: _Task, outcome: Outcome) -> None:
+        self._store.finish(task.solve, outcome)
+        self._returned += task.is_charged
+        if self._results_seen < FIRST_RUNS:
+            self._history = self._history.refreshed(self._store)
+            self._results_seen = sum(bool(run.solve) for run in self._history.having("done"))
+            self._fault = self._fault or check_first_runs(self._history, self._store)
+            if self._fault and not self._results_seen:
+                self._store.excuse(task.solve)
 
     def _report(self, activity: str) -> None:
-        self.watch(Progress(self._history.returned, self.budget, activity))
-
-
-def failure_with_log(failure: str, folder: Path) -> str:
-    log = folder / LOG_FILE
-    if not log.is_file() or not log.stat().st_size:
-        return failure
-    with log.open(errors="replace", encoding="utf-8") as lines:
-        tail = "".join(f"  {line[:300]}" for line in deque(lines, maxlen=_LOG_LINES_SHOWN))
-    return f"{failure}\nThe end of {log}:\n{tail.rstrip()}"
-
-
-def _try_again(store: Store, solve: Solve) -> Solve:
-    with store.transaction():
-        store.interrupt(solve)
-        return store.add_solve(solve.design_id, solve.fingerprint, solve.setup, solve.inputs)
+        self._watch(Progress(self._returned, self._budget, activity))

@@ -1,18 +1,19 @@
 """Scoring and comparing the surrogates of a study's responses."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from coolfront.errors import InputError, nearest_hint
+from coolfront.errors import InputError
 from coolfront.study.history import History
 from coolfront.study.run import Run
 from coolfront.study.wording import counted
 from coolfront.surrogates.base import Training
-from coolfront.surrogates.forecaster import KINDS, Forecaster
-from coolfront.surrogates.scoring import Score, score
+from coolfront.surrogates.forecaster import Forecaster
+from coolfront.surrogates.kinds import ranked
+from coolfront.surrogates.scoring import Score
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,15 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "models": {name: asdict(best) for name, best in self.models.items()},
-            "compared": {name: list(map(asdict, scores)) for name, scores in self.compared.items()},
+            "models": {name: best.to_json() for name, best in self.models.items()},
+            "compared": {
+                name: [s.to_json() for s in scores] for name, scores in self.compared.items()
+            },
         }
 
 
 def compare(history: History, kinds: Sequence[str] = ()) -> Comparison:
     """Score the kinds on the same held-out runs. With none named, score the study's own."""
-    for kind in kinds:
-        if kind not in KINDS:
-            raise InputError(f"'{kind}' is not a kind of surrogate. {nearest_hint(kind, KINDS)}")
     situation = history.situation
     if not situation.can_forecast:
         raise InputError(
@@ -46,21 +46,15 @@ def compare(history: History, kinds: Sequence[str] = ()) -> Comparison:
         )
     tested = [run for run in history.having("done") if run.held_out]
     compared, best = {}, {}
-    for name, own in situation.forecaster.surrogates.items():
-        training, test = _rows(history, history.training, name), _rows(history, tested, name)
-        fitted = {
-            kind: own if kind == own.kind else KINDS[kind].fit(training, situation.seed)
-            for kind in kinds or [own.kind]
-        }
-        scores = [
-            score(kind, model, training, situation.seed, test) for kind, model in fitted.items()
-        ]
-        compared[name] = sorted(scores, key=lambda s: np.inf if s.rmse is None else s.rmse)
-        best[name] = fitted[compared[name][0].kind]
-    return Comparison(replace(situation.forecaster, surrogates=best), compared)
+    for name, response in history.problem.measured.items():
+        training, test = rows_of(history, history.training, name), rows_of(history, tested, name)
+        pairs = ranked(kinds or [response.kind], training, situation.seed, test)
+        compared[name] = [replace(s, details=m.details(name) if s.rows else {}) for m, s in pairs]
+        best[name] = pairs[0][0]
+    return Comparison(Forecaster(history.problem, situation.designs, best), compared)
 
 
-def _rows(history: History, runs: list[Run], name: str) -> Training:
+def rows_of(history: History, runs: list[Run], name: str) -> Training:
     values = np.array([run.results[name] for run in runs])
     trusted = np.array([run.trusted for run in runs], dtype=bool)
     problem = history.problem

@@ -36,9 +36,15 @@ class Run:
     excused: bool = False
     trusted: bool = False
     held_out: bool = False
-    # Where it came from: a place in a table, or a solve in the store.
-    place: str | None = None
+    # The responses that were still drifting when the solver stopped.
+    unsettled: tuple[str, ...] = ()
+    # None for a row of a table.
     solve: Solve | None = field(default=None, repr=False)
+
+    @property
+    def may_be_wrong(self) -> bool:
+        """A typed row may be a slip. A solver's settled result, however odd, is what it found."""
+        return self.solve is None or bool(self.unsettled)
 
     @property
     def is_charged(self) -> bool:

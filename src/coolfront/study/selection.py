@@ -26,8 +26,7 @@ class Selection:
 
 def select(history: History, suspects: dict[str, str]) -> Selection:
     problem = history.problem
-    # A row that someone typed may be a slip. A solver's odd result is still what it computed.
-    done = [run for run in history.having("done") if run.solve or run.id not in suspects]
+    done = [run for run in history.having("done") if not (run.may_be_wrong and run.id in suspects)]
     admitted = problem.admits(history.designs(done))
     runs = [run for run, ok in zip(done, admitted, strict=True) if ok]
     if not runs:

@@ -1,15 +1,18 @@
 """Which stored solves belong to today's problem, and what they say about it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 from coolfront.errors import EntryError, at_entry, nearest_hint
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
 from coolfront.problem.units import Quantity
-from coolfront.simulators.base import Quantities, Simulator, digest
+from coolfront.simulators.base import Outcome, Quantities, Simulator, digest
+from coolfront.simulators.command import CommandSimulator
 from coolfront.study.run import Run, Status, Suggestion, recall_design
 from coolfront.study.store import Solve, Store, StoredDesign
 
@@ -37,8 +40,8 @@ class Setup:
             design_id, self.fingerprint, self.key, {**self._resolve(given), **given}
         )
 
-    def objection(self, solve: Solve, design: Design) -> str | None:
-        """Why the solve is not a run of this design today, if it is not."""
+    def objection(self, solve: Solve, design: Design) -> str:
+        """Why the solve is not a run of this design today; empty if it is one."""
         if solve.fingerprint != self.fingerprint:
             return "the simulator has changed"
         then, now = self._resolve(solve.inputs), self._resolve(self.problem.inputs(design))
@@ -49,7 +52,7 @@ class Setup:
             with at_entry("constants", name):
                 if not _equal(then[name], now[name], constant.difference if constant else None):
                     return f"{name} has another value"
-        return None
+        return ""
 
     def run_of(self, solve: Solve, stored: StoredDesign, design: Design) -> Run:
         status: Status = "pending" if solve.status == "interrupted" else solve.status
@@ -59,6 +62,7 @@ class Setup:
             results, failure = self.read(solve.outcome.outputs)
             status = "failed" if failure else "done"
         forecast = Suggestion.from_store(self.problem, stored, design).forecast
+        sources = {name: response.source(name) for name, response in self.problem.measured.items()}
         return Run(
             str(solve.design_id),
             stored.role,
@@ -69,6 +73,9 @@ class Setup:
             why=stored.why,
             failure=failure,
             excused=solve.excused and status == "failed",
+            unsettled=tuple(
+                n for n, key in sources.items() if not solve.outcome.checks.get(key, True)
+            ),
             solve=solve,
         )
 
@@ -76,13 +83,14 @@ class Setup:
         """The measured responses in their declared units, or why the outputs do not give them."""
         results = {}
         for name, response in self.problem.measured.items():
-            found = outputs.get(response.output or name)
+            found = outputs.get(response.source(name))
             if found is None:
-                return {}, f"there is no output named '{response.output or name}'."
-            if not found.is_number:
-                return {}, f"{name} is {found.value}, which is not a finite number."
+                return {}, f"there is no output for {name}."
+            if isinstance(found.value, str):
+                problem = found.value if response.read else f"{found.value} is not a finite number."
+                return {}, f"{name}: {problem}"
             with at_entry("responses", name):
-                results[name] = found.to(response.unit, response.difference)
+                results[name] = float(found.to(response.unit, response.difference))
         return results, None
 
     def _resolve(self, inputs: Quantities) -> Quantities:
@@ -93,32 +101,50 @@ def simulated_runs(setup: Setup, store: Store) -> tuple[list[Run], dict[str, lis
     """Today's runs, and the finished solves that are set aside, by reason."""
     problem, designs, kept = setup.problem, store.designs(), store.kept()
     runs: list[Run] = []
-    aside: dict[str, list[Solve]] = {}
+    aside: defaultdict[str, list[Solve]] = defaultdict(list)
     for solve in store.solves():
-        stored = designs[solve.design_id]
         design = recall_design(problem, solve.inputs)
-        if design is None:
-            objection: str | None = "the variables or their choices have changed"
-        elif (solve.id, setup.key) in kept or not (objection := setup.objection(solve, design)):
-            runs.append(setup.run_of(solve, stored, design))
-            continue
-        if objection and solve.status in ("done", "failed"):
-            aside.setdefault(objection, []).append(solve)
-    _check_outputs(problem, [r.solve.outcome.outputs for r in runs if r.solve])
-    # A design that is waiting was chosen under the bounds and rules of its day.
+        objection = "the variables or their choices have changed"
+        if design is not None:
+            objection = "" if (solve.id, setup.key) in kept else setup.objection(solve, design)
+        if not objection and solve.status == "done":
+            solve, objection = _with_new_readings(setup.simulator, store, solve)
+        if design is not None and not objection:
+            runs.append(setup.run_of(solve, designs[solve.design_id], design))
+        elif solve.status in ("done", "failed"):
+            aside[objection].append(solve)
+    _check_outputs(problem, [run.solve.outcome.outputs for run in runs if run.solve])
+    # A waiting design was chosen under the bounds and rules of its day. A user's own need not be.
     admitted = problem.admits(problem.space.encode(run.design for run in runs))
-    return [
-        run
-        for run, ok in zip(runs, admitted, strict=True)
-        if ok or run.status != "pending" or run.role == "imported"
-    ], aside
+    current = [
+        ok or r.status != "pending" or r.role == "imported"
+        for r, ok in zip(runs, admitted, strict=True)
+    ]
+    return list(compress(runs, current)), aside
+
+
+def _with_new_readings(
+    simulator: Simulator | None, store: Store, solve: Solve
+) -> tuple[Solve, str]:
+    """Fill a new or changed `read` from the run's kept folder, or say why that cannot be done."""
+    if not isinstance(simulator, CommandSimulator) or solve.folder is None:
+        return solve, ""
+    missing = [r.key for r in simulator.readings if r.key not in solve.outcome.outputs]
+    if not missing:
+        return solve, ""
+    if Outcome.find(store.directory / solve.folder) is None:
+        return solve, "a `read` has changed, and their folders are gone"
+    stored, found = solve.outcome, simulator.collect(store.directory / solve.folder)
+    outputs = {key: found.outputs[key] for key in missing if key in found.outputs}
+    amended = Outcome({**stored.outputs, **outputs}, checks={**found.checks, **stored.checks})
+    return store.amend(solve, amended), ""
 
 
 def _check_outputs(problem: Problem, outcomes: list[Mapping[str, Quantity]]) -> None:
     """A response that no run ever returns is a mistake in the study, not a failed design."""
     answers = [outputs for outputs in outcomes if any(q.is_number for q in outputs.values())]
     returned = dict.fromkeys(name for outputs in answers for name in outputs)
-    wanted = {response.output or name: name for name, response in problem.measured.items()}
+    wanted = {r.source(name): name for name, r in problem.measured.items() if not r.read}
     for output, name in wanted.items():
         hint = nearest_hint(
             output, [other for other in returned if other not in wanted] or returned

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,9 @@ from coolfront.problem.variable import Variable
 from coolfront.simulators.base import output
 from coolfront.simulators.builtin import ModelSimulator
 from coolfront.simulators.local import LocalPool
-from coolfront.simulators.worker import Job
 from coolfront.study.assignments import read_value
 from coolfront.study.definition import Definition
-from coolfront.study.loop import failure_with_log
+from coolfront.study.faults import failure_with_log
 from coolfront.study.simulated import Setup
 
 
@@ -43,22 +42,18 @@ def simulate(definition: Definition, settings: Mapping[str, object], directory: 
     """Variables that are not set take the middle of their range, or their first choice."""
     fixed = _with_everything_fixed(definition, settings)
     problem, nothing = fixed.problem, np.empty((1, 0))
-    if fixed.simulator is None:
-        raise EntryError(
-            ("simulator",), 'there is none to run. Add one, like model = "cold_plate".'
-        )
     if broken := [name for name, met in problem.rules_met(nothing).items() if not met[0]]:
         raise EntryError(("rules", broken[0]), "this design breaks the rule. Change it with --set.")
     folder = next(p for n in count(1) if not (p := directory.resolve() / f"{n:04}").exists())
+    job, pool = replace(fixed.job({}, folder), pictures=True), LocalPool(1)
     folder.mkdir(parents=True)
-    with LocalPool(1, fixed.timeout) as pool:
-        pool.submit(Job(fixed.simulator, problem.inputs({}), folder, pictures=True))
-        _, outcome = pool.wait()
+    outcome = pool.solve(job)
+    pool.close(abort=True)
     measured, unread = Setup(problem, fixed.simulator).read(outcome.outputs)
     if failure := outcome.failure or unread:
         raise SolverError(f"The run failed: {failure_with_log(failure, folder)}")
     responses = problem.complete(nothing, {name: np.array([v]) for name, v in measured.items()})
-    results = dict(outcome.outputs)
+    results = {n: q for n, q in outcome.outputs.items() if not n.startswith("read ")}
     results |= {n: output(v[0], problem.unit_of(n)) for n, v in responses.items()}
     return Simulation(problem.inputs({}), results, folder, [folder / f for f in outcome.files])
 
@@ -81,5 +76,11 @@ def _with_everything_fixed(definition: Definition, settings: Mapping[str, object
             raise InputError(f"'{name}' is not an input of this study. {nearest_hint(name, known)}")
         value = read_value(name, written, entries.get(name))
         constants[name] = constants[name] | {"value": value} if name in entries else value
-    written = tomllib.loads(definition.text) | {"variables": {}, "constants": constants}
+    written = tomllib.loads(definition.text) | {
+        "variables": {},
+        "constants": constants,
+        "search": {},
+    }
+    for response in written.get("responses", {}).values():
+        response.pop("terms", None)  # they name variables, and nothing is fitted here
     return Definition.of(definition.path, "" if settings else definition.text, written)

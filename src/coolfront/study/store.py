@@ -148,9 +148,23 @@ class Store:
         )
         return self.solve(solve.id)
 
-    def interrupt(self, solve: Solve) -> None:
-        update = "UPDATE solves SET status = 'interrupted' WHERE id = ? AND status = 'pending'"
-        self._db.execute(update, [solve.id])
+    def amend(self, solve: Solve, outcome: Outcome) -> Solve:
+        """Add outputs that were read later from a finished run's folder."""
+        update = "UPDATE solves SET outputs = ?, checks = ? WHERE id = ?"
+        self._db.execute(
+            update, [json.dumps(outcome.outputs), json.dumps(outcome.checks), solve.id]
+        )
+        return self.solve(solve.id)
+
+    def note_job(self, solve: Solve, job_id: str) -> None:
+        self._db.execute("UPDATE solves SET job_id = ? WHERE id = ?", [job_id, solve.id])
+
+    def try_again(self, solve: Solve, reason: str | None) -> Solve:
+        """Close an attempt that came to nothing, and open the next."""
+        with self.transaction():
+            update = "UPDATE solves SET status = 'interrupted', failure = ? WHERE id = ?"
+            self._db.execute(update, [reason, solve.id])
+            return self.add_solve(solve.design_id, solve.fingerprint, solve.setup, solve.inputs)
 
     def excuse(self, solve: Solve) -> None:
         self._db.execute("UPDATE solves SET excused = 1 WHERE id = ?", [solve.id])

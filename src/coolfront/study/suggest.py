@@ -4,7 +4,9 @@ import numpy as np
 
 from coolfront.errors import InputError
 from coolfront.problem.space import Design
+from coolfront.search.par_ssm import par_ssm
 from coolfront.search.refine import refine
+from coolfront.search.sample import sample
 from coolfront.search.strategy import Proposal, Situation, Strategy
 from coolfront.simulators.base import Outcome, digest
 from coolfront.study.history import History, open_suggestions
@@ -15,7 +17,7 @@ from coolfront.study.wording import described
 
 BY_HAND_BATCH = 3
 
-_STRATEGIES: dict[str, Strategy] = {"refine": refine}
+_STRATEGIES: dict[str, Strategy] = {"refine": refine, "par-ssm": par_ssm, "sample": sample}
 
 
 def suggest(situation: Situation, count: int) -> list[Suggestion]:
@@ -90,7 +92,7 @@ def record(history: History, store: Store, design: Design, outcome: Outcome) -> 
 
 
 def _forecast(situation: Situation, proposals: list[Proposal]) -> list[Suggestion]:
-    if not proposals or not situation.can_forecast:
+    if not proposals or not situation.can_forecast or situation.settings.strategy == "sample":
         return [Suggestion.of(situation.problem, proposal, None) for proposal in proposals]
     forecasts = situation.forecaster.forecast(np.array([p.design for p in proposals]))
     return [

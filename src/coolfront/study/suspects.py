@@ -3,8 +3,10 @@
 import numpy as np
 
 from coolfront.study.history import History
+from coolfront.study.models import rows_of
 from coolfront.study.run import Run
 from coolfront.study.wording import amount, listed
+from coolfront.surrogates.gp import GaussianProcess
 
 # Repeats of a design may differ by this share of the response's span before they conflict.
 _REPEATABILITY = 0.02
@@ -19,7 +21,7 @@ def find_suspects(history: History) -> dict[str, str]:
     found: list[tuple[float, str, str]] = []
     for name, response in history.problem.measured.items():
         values = situation.results[name]
-        outliers = situation.forecaster.surrogates[name].outliers if situation.can_forecast else {}
+        outliers = _outliers(history, name) if situation.can_forecast else {}
         span = float(np.ptp(np.delete(values, list(outliers)))) if len(values) else 0.0
         for row, expected in outliers.items():
             reason = (
@@ -36,10 +38,27 @@ def find_suspects(history: History) -> dict[str, str]:
                     others = listed([other.id for other in group if other is not run])
                     reason = f"it has the same design as {others}, but another {name}."
                     found.append((miss / (span or 1), run.id, reason))
+    for run in runs:
+        if run.unsettled and not run.trusted:
+            reason = (
+                f"it is unsettled: {listed(run.unsettled)} was still drifting at the end. Run it "
+                "for longer, or, if it is a transient, set `steady = false` in `read`."
+            )
+            found.append((np.inf, run.id, reason))
     suspects: dict[str, str] = {}
     for _, run_id, reason in sorted(found, key=lambda item: -item[0]):
         suspects.setdefault(run_id, reason)
     return suspects
+
+
+def _outliers(history: History, name: str) -> dict[int, float]:
+    """The Gaussian process judges the runs, whichever surrogate the response uses."""
+    model = history.situation.forecaster.surrogates[name]
+    if not isinstance(model, GaussianProcess):
+        model = GaussianProcess.fit(
+            rows_of(history, history.training, name), history.situation.seed
+        )
+    return model.outliers
 
 
 def _repeats(history: History) -> list[list[Run]]:

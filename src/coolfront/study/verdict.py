@@ -4,6 +4,9 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
 
 from coolfront.problem.problem import Problem
+from coolfront.search.acquisition import Aim
+from coolfront.search.sample import needs_first_runs
+from coolfront.search.scan import Scan, scan
 from coolfront.study.advice import Advice, TrackRecord, advise, remarks
 from coolfront.study.history import History
 from coolfront.study.models import compare
@@ -11,7 +14,7 @@ from coolfront.study.run import Run, Suggestion
 from coolfront.study.selection import Selection, select
 from coolfront.study.suggest import suggest
 from coolfront.study.suspects import find_suspects
-from coolfront.surrogates.forecaster import Forecast
+from coolfront.surrogates.forecaster import Forecast, Forecaster
 from coolfront.surrogates.scoring import Score
 
 State = Literal["finished", "waiting", "running"]
@@ -29,7 +32,9 @@ class Verdict:
     baseline: Run | None
     next: list[Suggestion]
     suspect: dict[str, str]
-    models: dict[str, Score]
+    model: Forecaster | None
+    compared: dict[str, list[Score]]
+    scan: Scan | None
     track_record: TrackRecord
     verification: TrackRecord
     advice: Advice
@@ -42,6 +47,17 @@ class Verdict:
         selection = select(history, suspects)
         finished = not running and not upcoming and _is_finished(history)
         advice = advise(history, selection, upcoming, finished)
+        situation = history.situation
+        model = situation.forecaster if situation.can_forecast else None
+        compared = compare(history).compared if model else {}
+        scanned = None
+        if model and _wants_scan(history) and not needs_first_runs(situation):
+            scanned = scan(
+                model,
+                Aim.of(history.problem, situation.results),
+                situation.settings,
+                situation.seed,
+            )
         return cls(
             title=definition.title,
             problem=history.problem,
@@ -53,12 +69,24 @@ class Verdict:
             baseline=next((r for r in history.runs if r.id == definition.file.data.baseline), None),
             next=upcoming,
             suspect=suspects,
-            models=compare(history).models if history.situation.can_forecast else {},
+            model=model,
+            compared=compared,
+            scan=scanned,
             track_record=TrackRecord.of(history),
             verification=TrackRecord.of(history, "verify"),
             advice=Advice(True, "The study is running.") if running else advice,
-            notes=remarks(history, selection, suspects),
+            notes=remarks(history, selection, suspects)
+            + _winners(history, compared)
+            + (scanned.notes if scanned else []),
         )
+
+    @property
+    def models(self) -> dict[str, Score]:
+        """The score of the surrogate that each measured response uses."""
+        kinds = {name: s.kind for name, s in self.model.surrogates.items()} if self.model else {}
+        return {
+            n: next(s for s in scores if s.kind == kinds[n]) for n, scores in self.compared.items()
+        }
 
     @property
     def front(self) -> list[Run]:
@@ -95,11 +123,11 @@ class Verdict:
             ],
             "suspect": list(self.suspect),
             "suspect_reasons": self.suspect,
-            "models": {name: asdict(score) for name, score in self.models.items()},
+            "models": {name: score.to_json() for name, score in self.models.items()},
             "track_record": asdict(self.track_record),
             "advice": asdict(self.advice),
             "notes": self.notes,
-        }
+        } | ({"scan": _scan_json(self.scan)} if self.scan else {})
 
 
 def forecast_json(forecast: Forecast | None) -> dict[str, Any]:
@@ -111,6 +139,37 @@ def forecast_json(forecast: Forecast | None) -> dict[str, Any]:
 def _run_json(run: Run) -> dict[str, Any]:
     fields = ("id", "role", "status", "design", "results", "feasible", "why", "failure")
     return {name: getattr(run, name) for name in fields} | forecast_json(run.forecast)
+
+
+def _scan_json(scanned: Scan) -> dict[str, Any]:
+    representatives = [
+        {"name": point.name, "design": point.design, **forecast_json(point.forecast)}
+        for point in scanned.representatives
+    ]
+    return {
+        "optimizer": scanned.optimizer,
+        "points": scanned.points,
+        "feasible": scanned.feasible,
+        "front": len(scanned.front),
+        "by_level": [asdict(layer) for layer in scanned.by_level],
+        "representatives": representatives,
+    }
+
+
+def _wants_scan(history: History) -> bool:
+    search = history.definition.file.search
+    has_polynomial = any(response.kind == "rsm" for response in history.problem.measured.values())
+    return bool(search.optimizer or search.grid or search.strategy == "par-ssm" or has_polynomial)
+
+
+def _winners(history: History, compared: dict[str, list[Score]]) -> list[str]:
+    notes = []
+    for name, scores in compared.items():
+        errors = [f"{score.kind} {score.rmse:.3g}" for score in scores if score.rmse is not None]
+        if len(errors) > 1:
+            kind = history.situation.forecaster.surrogates[name].kind
+            notes.append(f"For {name}, {kind} won. Held-out RMSE: {', '.join(errors)}.")
+    return notes
 
 
 def _id(run: Run | None) -> str | None:

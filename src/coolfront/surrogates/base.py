@@ -13,6 +13,8 @@ from coolfront.arrays import Floats, Mask
 from coolfront.problem.response import Response
 from coolfront.problem.space import Space
 
+# The shares between which nine results in ten should fall.
+INTERVAL = (0.05, 0.95)
 # A surprising run is believed once another within this many shares agrees with it.
 CONFIRMING_DISTANCE = 0.05
 
@@ -54,6 +56,10 @@ class Distribution(Protocol):
 
 class Surrogate(Protocol):
     kind: ClassVar[str]
+    # With more runs than this, a refit for each is too slow and they are held out in folds.
+    leave_one_out_up_to: ClassVar[int]
+    # Within this many shares of a run, the run itself says more than the model does.
+    blur: ClassVar[float]
 
     @classmethod
     def fit(cls, training: Training, seed: int = 0) -> Self: ...
@@ -67,11 +73,20 @@ class Surrogate(Protocol):
     def outliers(self) -> dict[int, float]:
         """The rows that the fit distrusts, worst first, with the values that it expected."""
 
+    def details(self, name: str) -> dict[str, Any]:
+        """What else a user should be told about the fit of the response of this name."""
+
     def to_data(self) -> dict[str, Any]:
         """The saved form: plain data that JSON can hold."""
 
     @classmethod
     def from_data(cls, space: Space, data: dict[str, Any]) -> Self: ...
+
+
+def keeping_sign(values: Floats, least: float) -> Floats:
+    """A smooth floor far below the least positive run, so no pressure drop is forecast at 0."""
+    knee = least / 2
+    return np.where(values < knee, knee**2 / (2 * knee - np.minimum(values, knee)), values)
 
 
 def even_shares(count: int) -> Floats:

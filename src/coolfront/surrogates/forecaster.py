@@ -9,12 +9,9 @@ import numpy as np
 
 from coolfront.arrays import Floats, Mask
 from coolfront.problem.problem import Problem, Results
-from coolfront.surrogates.base import Surrogate, Training, even_shares
-from coolfront.surrogates.gp import GaussianProcess
+from coolfront.surrogates.base import INTERVAL, Surrogate, Training, even_shares
+from coolfront.surrogates.kinds import fit
 
-KINDS: dict[str, type[Surrogate]] = {"gp": GaussianProcess}
-
-INTERVAL = (0.05, 0.95)
 _FORECAST_DRAWS = 2048
 _FORECASTS_AT_ONCE = 512
 
@@ -64,12 +61,17 @@ class Forecaster:
         surrogates = {}
         for name, response in problem.measured.items():
             training = Training(problem.space, response, designs, results[name], trusted)
-            surrogates[name] = KINDS[response.surrogate].fit(training, seed)
+            surrogates[name] = fit(training, seed)
         return cls(problem, designs, surrogates)
 
     def believing(self, designs: Floats) -> Self:
         surrogates = {name: model.believing(designs) for name, model in self.surrogates.items()}
         return replace(self, surrogates=surrogates)
+
+    def centre(self, designs: Floats) -> dict[str, Floats]:
+        """The best single forecast of every response."""
+        measured = {name: model.predict(designs).centre for name, model in self.surrogates.items()}
+        return self.problem.complete(designs, measured)
 
     def outlook(self, designs: Floats, count: int) -> Outlook:
         """Formulas are computed draw by draw, so that they carry their parts' uncertainty."""

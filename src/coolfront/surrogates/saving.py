@@ -8,7 +8,8 @@ import numpy as np
 from coolfront.errors import InputError
 from coolfront.files import replace_file
 from coolfront.problem.problem import Problem
-from coolfront.surrogates.forecaster import KINDS, Forecaster
+from coolfront.surrogates.forecaster import Forecaster
+from coolfront.surrogates.kinds import KINDS
 
 FORMAT = 1
 MODEL_FILE = "model.json"

@@ -3,15 +3,14 @@
 Each fold is fitted from scratch, so nothing is chosen on the rows that it is scored on.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from coolfront.arrays import Floats, Indices
-from coolfront.surrogates.base import Surrogate, Training, even_shares
-from coolfront.surrogates.forecaster import INTERVAL, KINDS
+from coolfront.surrogates.base import INTERVAL, Surrogate, Training, even_shares
 
-_LEAVE_ONE_OUT_UP_TO = 32
 _FOLDS = 8
 _ENOUGH_SCORED_ROWS = 70
 _DRAWS = 512
@@ -19,7 +18,10 @@ _DRAWS = 512
 
 @dataclass(frozen=True)
 class Score:
-    """`r2` is on the rows fitted; the others are on `rows` held-out rows. None means unknown."""
+    """`r2` is on the rows fitted; the others are on `rows` held-out rows. None means unknown.
+
+    For a response with `scale = "log"`, all are of its natural logarithm.
+    """
 
     kind: str
     r2: float | None = None
@@ -28,43 +30,50 @@ class Score:
     mae: float | None = None
     coverage: float | None = None
     rows: int = 0
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "details"} | self.details
 
 
 def score(
-    kind: str, fitted: Surrogate, training: Training, seed: int, test: Training | None = None
+    fitted: Surrogate, training: Training, seed: int, test: Training | None, singly_up_to: int
 ) -> Score:
     """Score on the test rows if there are any, else by cross-validation."""
-    if len(np.unique(training.designs, axis=0)) < max(len(training.space) + 2, 4):
-        return Score(kind)  # any model passes through so few runs
+    least = max(len(training.space) + 2, training.response.least_runs, 4)
+    if len(np.unique(training.designs, axis=0)) < least:
+        return Score(fitted.kind)  # any model passes through so few runs
     if test is not None and len(test):
         actual, forecasts = test.values, _forecast(fitted, test.designs)
     else:
-        folds = _folds(training.designs, seed)
+        folds, everything = _folds(training.designs, seed, singly_up_to), np.arange(len(training))
         actual = training.values[np.concatenate(folds)]
-        everything = np.arange(len(training))
-        models = (KINDS[kind].fit(training.rows(np.delete(everything, f)), seed) for f in folds)
-        forecasts = np.hstack(
-            [_forecast(m, training.designs[f]) for m, f in zip(models, folds, strict=True)]
-        )
+        parts = []
+        for fold in folds:
+            model = fitted.fit(training.rows(np.delete(everything, fold)), seed)
+            parts.append(_forecast(model, training.designs[fold]))
+        forecasts = np.hstack(parts)
     centre, low, high = forecasts
+    scaled = training.response.scaled
+    misses = scaled(actual) - scaled(centre)
     return Score(
-        kind,
-        r2=_explained(training.values, fitted.predict(training.designs).centre),
-        q2=_explained(actual, centre),
-        rmse=float(np.sqrt(np.mean((actual - centre) ** 2))),
-        mae=float(np.mean(np.abs(actual - centre))),
+        fitted.kind,
+        r2=_explained(scaled(training.values), scaled(fitted.predict(training.designs).centre)),
+        q2=_explained(scaled(actual), scaled(centre)),
+        rmse=float(np.sqrt(np.mean(misses**2))),
+        mae=float(np.mean(np.abs(misses))),
         coverage=float(np.mean((low <= actual) & (actual <= high))),
         rows=len(actual),
     )
 
 
-def _folds(designs: Floats, seed: int) -> list[Indices]:
+def _folds(designs: Floats, seed: int, singly_up_to: int) -> list[Indices]:
     """Repeats of a design are held out together: one would give the others away."""
     distinct, group = np.unique(designs, axis=0, return_inverse=True)
-    count = len(distinct) if len(distinct) <= _LEAVE_ONE_OUT_UP_TO else _FOLDS
+    count = len(distinct) if len(distinct) <= singly_up_to else _FOLDS
     fold_of = np.random.default_rng(seed).permutation(len(distinct))[group.ravel()] % count
-    needed = int(np.ceil(count * min(1, _ENOUGH_SCORED_ROWS / len(designs))))
-    return [np.flatnonzero(fold_of == fold) for fold in range(needed)]
+    share = 1 if count == len(distinct) else min(1, _ENOUGH_SCORED_ROWS / len(designs))
+    return [np.flatnonzero(fold_of == fold) for fold in range(int(np.ceil(count * share)))]
 
 
 def _forecast(model: Surrogate, designs: Floats) -> Floats:

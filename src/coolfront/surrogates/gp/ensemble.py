@@ -30,6 +30,8 @@ Setting = tuple[tuple[bool, ...], Floats]
 @dataclass(frozen=True)
 class GaussianProcess:
     kind: ClassVar[str] = "gp"
+    leave_one_out_up_to: ClassVar[int] = 32
+    blur: ClassVar[float] = 0.0
 
     space: Space
     designs: Floats
@@ -99,6 +101,9 @@ class GaussianProcess:
         believer = replace(self, believed=designs)
         vars(believer)["_members"] = self._members  # the factorisations do not change
         return believer
+
+    def details(self, name: str) -> dict[str, Any]:
+        return {}
 
     def to_data(self) -> dict[str, Any]:
         return {

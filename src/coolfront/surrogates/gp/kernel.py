@@ -12,6 +12,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from coolfront.arrays import Floats, Indices
+from coolfront.problem.polynomial import coded
 from coolfront.problem.space import Space
 from coolfront.problem.variable import Variable
 
@@ -38,12 +39,7 @@ def _code(variable: Variable, values: Floats, logged: bool) -> Floats:
     if variable.choices:
         options = np.arange(len(variable.choices))
         return np.asarray((values[:, None] == options) - 1 / len(options))
-    low, high = variable.low, variable.high
-    if low == high:  # a single level; runs at other values still need a scale
-        low, high = (low / 2, low * 2) if low > 0 else (low - 1, low + 1)
-    if logged:
-        values, low, high = np.log(np.maximum(values, 1e-6 * low)), np.log(low), np.log(high)
-    return (2 * (values - low) / (high - low) - 1)[:, None]
+    return coded(variable, values, logged)[:, None]
 
 
 class Kernel:

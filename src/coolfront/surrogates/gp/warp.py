@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import exprel
 
 from coolfront.arrays import Floats
+from coolfront.surrogates.base import keeping_sign
 
 # Draws from far tails would overflow; this is thousands of times the span of the runs.
 _MAX_EXPONENT = 10.0
@@ -43,13 +44,7 @@ class Span:
 
     def outward(self, shares: Floats) -> Floats:
         values = self.low + self.width * shares
-        if self.keeps_sign:
-            # A smooth floor, far below every run, so that no pressure drop is forecast at zero.
-            knee = self.low / 2
-            values = np.where(
-                values < knee, knee**2 / (2 * knee - np.minimum(values, knee)), values
-            )
-        return self.sign * values
+        return self.sign * (keeping_sign(values, self.low) if self.keeps_sign else values)
 
 
 @dataclass(frozen=True)

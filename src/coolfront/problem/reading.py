@@ -1,0 +1,43 @@
+"""Where a response is found among the files that a solver leaves."""
+
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from coolfront.errors import InputError
+from coolfront.problem.entry import Entry
+from coolfront.problem.units import parse_unit
+
+
+class Reading(Entry):
+    """A column of a table: its last value, or its mean over the last `mean_over` rows.
+
+    A `steady` monitor must have stopped drifting, to within `drift` if that is given.
+    """
+
+    file: str
+    column: str | None = None
+    unit: str = ""
+    patch: str | None = None
+    mean_over: Annotated[int, Field(ge=1)] = 1
+    steady: bool = True
+    drift: Annotated[float, Field(gt=0)] | None = None
+
+    @field_validator("file")
+    @classmethod
+    def _stays_in_the_case(cls, file: str) -> str:
+        if not file or PureWindowsPath(file).anchor or ".." in PurePosixPath(file).parts:
+            raise InputError(f"'{file}' must be a path inside the run's own folder.")
+        return file
+
+    @field_validator("unit")
+    @classmethod
+    def _unit_is_known(cls, unit: str) -> str:
+        parse_unit(unit)
+        return unit
+
+    @property
+    def key(self) -> str:
+        """The name under which the value is stored. Other settings make it another output."""
+        return f"read {self.model_dump_json(exclude_defaults=True)}"

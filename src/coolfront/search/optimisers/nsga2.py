@@ -1,0 +1,29 @@
+"""NSGA-II, by pymoo. A level or choice is a stretch of a continuous share."""
+
+import numpy as np
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.core.evaluator import Evaluator
+from pymoo.core.problem import Problem
+from pymoo.core.termination import NoTermination
+from pymoo.problems.static import StaticProblem
+
+from coolfront.search.optimisers.base import Ledger, Points
+
+
+def search(ledger: Ledger, size: int, rng: np.random.Generator) -> Points:
+    points = ledger.evaluate(rng.random((size, len(ledger.space))))
+    problem = Problem(len(ledger.space), points.costs.shape[1], n_ieq_constr=1, xl=0.0, xu=1.0)
+    algorithm = NSGA2(pop_size=size, sampling=points.shares, eliminate_duplicates=False)
+    algorithm.setup(problem, termination=NoTermination(), seed=int(rng.integers(2**31)))
+    offspring = algorithm.ask()
+    while True:
+        offspring = offspring[: len(points)]
+        Evaluator().eval(
+            StaticProblem(problem, F=points.costs, G=points.violations[:, None]), offspring
+        )
+        algorithm.tell(infills=offspring)
+        if not ledger.left:
+            shares, costs, violations = algorithm.pop.get("X", "F", "G")
+            return Points(shares, costs, violations[:, 0])
+        offspring = algorithm.ask()
+        points = ledger.evaluate(offspring.get("X"))

@@ -1,0 +1,68 @@
+"""What every place to run jobs offers: this machine, a batch system or Dask."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from coolfront.errors import InputError
+from coolfront.simulators.base import Outcome
+from coolfront.simulators.job import Job
+from coolfront.simulators.local import LocalPool
+from coolfront.simulators.settings import ClusterSettings
+
+
+class Executor(Protocol):
+    @property
+    def size(self) -> int:
+        """How many jobs may be under way at once."""
+
+    def submit(self, job: Job, job_id: str | None = None) -> str | None:
+        """Start the job, or join it if it was started before, and give its batch job id if any."""
+
+    def collect(self, patience: float) -> tuple[Job, Outcome] | None:
+        """A job that has ended, waiting about `patience` seconds at most for one."""
+
+    def close(self, abort: bool) -> None:
+        """Let go. Jobs under way run on, unless `abort` is set and they are ours to end."""
+
+
+@contextmanager
+def open_executor(
+    cluster: ClusterSettings | None, directory: Path, workers: int | None, scheduler: str | None
+) -> Iterator[Executor]:
+    """Ctrl-C ends the solvers. After any other error they run on, to be picked up later."""
+    executor = _choose(cluster, directory, workers, scheduler)
+    abort = False
+    try:
+        yield executor
+    except KeyboardInterrupt:
+        abort = True
+        raise
+    finally:
+        executor.close(abort)
+
+
+def _choose(
+    cluster: ClusterSettings | None, directory: Path, workers: int | None, scheduler: str | None
+) -> Executor:
+    if cluster is not None and (scheduler or workers):
+        raise InputError(
+            "The study has a [cluster] section, where `max_running` sets the runs at once. "
+            "Leave out --workers and --scheduler, or remove the section."
+        )
+    try:
+        if cluster is not None:
+            from coolfront.simulators.batch import BatchQueue
+
+            return BatchQueue(cluster, directory)
+        if scheduler is not None:
+            from coolfront.simulators.dask_pool import DaskPool
+
+            return DaskPool(scheduler, workers)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"Clusters need the package {error.name}. In coolfront's folder, run: "
+            'pip install ".[cluster]"'
+        ) from error
+    return LocalPool(workers or 1)

@@ -1,0 +1,126 @@
+"""One attempt at one solve, as plain data that any process or machine can be handed."""
+
+import os
+import re
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Self
+
+from filelock import FileLock
+from pydantic import Field, TypeAdapter
+
+from coolfront.errors import SolverError
+from coolfront.problem.units import Quantity
+from coolfront.simulators.base import LOCK_FILE, LOG_FILE, WORKER_FILE, Outcome
+from coolfront.simulators.builtin import ModelSimulator
+from coolfront.simulators.command import CommandSimulator
+from coolfront.simulators.function import FunctionSimulator
+from coolfront.simulators.processes import end_tree, sign
+
+AnySimulator = ModelSimulator | FunctionSimulator | CommandSimulator
+
+_SOLVER_LOGS = ("log*", "*.log", "*.trn")
+
+
+@dataclass(frozen=True)
+class Job:
+    simulator: Annotated[AnySimulator, Field(discriminator="kind")]
+    inputs: dict[str, Quantity]
+    folder: Path
+    timeout: float | None = None
+    retry_on: str | None = None
+    pictures: bool = False
+
+    def to_json(self) -> bytes:
+        return _adapter().dump_json(self)
+
+    @classmethod
+    def from_json(cls, text: bytes) -> Self:
+        return _adapter().validate_json(text)  # type: ignore[return-value]
+
+    @property
+    def overrun(self) -> Outcome:
+        return Outcome(failure=f"timed out: it ran past the timeout of {self.timeout:g} s.")
+
+    def solve(self) -> None:
+        """See that the folder holds an outcome. This must run in a worker process of its own.
+
+        It is safe to call again, also at the same time: a job is solved at most once, so a resumed
+        study joins a solver that is still running simply by handing out its job anew.
+        """
+        with FileLock(self.folder / LOCK_FILE):
+            if Outcome.find(self.folder) is not None:
+                return
+            if (self.folder / WORKER_FILE).exists():
+                Outcome(failure="its process was ended.", fault="lost").save(self.folder)
+                return
+            sign(self.folder)
+            with _logging_to(self.folder / LOG_FILE), self._time_limit():
+                outcome = self._run()
+            if outcome.failure and self._logs_ask_for_retry(outcome.failure):
+                outcome = replace(outcome, fault="busy")
+            outcome.save(self.folder)
+
+    def _run(self) -> Outcome:
+        try:
+            return self.simulator.run(self.inputs, self.folder, self.pictures)
+        except SolverError as error:
+            return Outcome(failure=str(error))
+        except (Exception, SystemExit) as error:  # noqa: BLE001  (it is the user's code)
+            traceback.print_exc()
+            return Outcome(failure=f"{type(error).__name__}: {error}"[:500])
+
+    @contextmanager
+    def _time_limit(self) -> Iterator[None]:
+        # The worker keeps its own time, since the coordinator may be dead or on another machine.
+        def expire() -> None:
+            self.overrun.save(self.folder)
+            end_tree(os.getpid())
+
+        timer = threading.Timer(min(self.timeout or 0, threading.TIMEOUT_MAX), expire)
+        if self.timeout is not None:
+            timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    def _logs_ask_for_retry(self, failure: str) -> bool:
+        if self.retry_on is None:
+            return False
+        pattern = re.compile(self.retry_on, re.IGNORECASE)
+        logs = {log for name in _SOLVER_LOGS for log in self.folder.glob(name) if log.is_file()}
+        return any(pattern.search(text) for text in [failure, *map(log_tail, logs)])
+
+
+def log_tail(log: Path, lines: int = 15) -> str:
+    """The end of a log. Its start often mentions a licence that was granted."""
+    with log.open("rb") as stream:
+        stream.seek(max(0, log.stat().st_size - 300 * lines))
+        return "\n".join(stream.read().decode(errors="replace").splitlines()[-lines:])
+
+
+@cache
+def _adapter() -> TypeAdapter[Job]:
+    return TypeAdapter(Job)
+
+
+@contextmanager
+def _logging_to(path: Path) -> Iterator[None]:
+    original = os.dup(2)
+    with path.open("ab") as log:
+        for stream in (1, 2):
+            os.dup2(log.fileno(), stream)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        for stream in (1, 2):
+            os.dup2(original, stream)
+        os.close(original)

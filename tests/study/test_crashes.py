@@ -1,0 +1,137 @@
+"""No finished run is lost or repeated, whatever ends and whenever."""
+
+import os
+import random
+import resource
+import signal
+import time
+
+import pytest
+from studies import calls, function_study, is_alive, start, verdict_of, wait_for
+
+from coolfront import Study
+from coolfront.simulators.base import Outcome
+from coolfront.study.store import Store
+
+SAMPLE = 'strategy = "sample"'
+# The second run says who it is, and waits to be let go.
+HOLD = """if len(open('calls.jsonl').readlines()) == 2:
+        import subprocess
+        child = subprocess.Popen(['sleep', '120'])
+        pathlib.Path('pids.tmp').write_text(f'{os.getpid()} {child.pid}')
+        os.rename('pids.tmp', 'pids')
+        while not os.path.exists('go'): time.sleep(0.02)
+        child.kill()"""
+
+
+def summary(verdict):
+    return [(r.role, r.design, r.results, r.forecast) for r in verdict.runs]
+
+
+@pytest.fixture
+def held(tmp_path):
+    """A study in the middle of its second run: the file, the coordinator, the solver's pids."""
+    study = function_study(tmp_path, budget=3, extra=HOLD, search=SAMPLE)
+    with start("run", study) as coordinator:
+        wait_for((tmp_path / "pids").exists)
+        yield study, coordinator, [int(pid) for pid in (tmp_path / "pids").read_text().split()]
+        (tmp_path / "go").touch()
+        coordinator.kill()
+
+
+def test_twenty_kills_at_random_moments_change_nothing(tmp_path):
+    settings = {"budget": 26, "extra": "time.sleep(0.05)"}
+    expected = Study.load(function_study(tmp_path / "calm", **settings)).run()
+    study, rng = function_study(tmp_path, **settings), random.Random(0)
+    for _ in range(20):
+        so_far = len(calls(tmp_path))
+        with start("run", study) as coordinator:
+            # Most kills fall while solving, storing or choosing; the others at start-up.
+            if rng.random() < 0.8:
+                wait_for(lambda n=so_far, c=coordinator: len(calls(tmp_path)) > n or c.poll() == 0)
+            time.sleep(rng.uniform(0, 0.25))
+            coordinator.kill()
+    assert summary(Study.load(study).run()) == summary(expected)
+    assert calls(tmp_path) == calls(tmp_path / "calm")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_ends_the_solver_and_the_same_command_resumes(held, tmp_path, stop):
+    study, coordinator, pids = held
+    coordinator.send_signal(stop)
+    _, errors = coordinator.communicate(timeout=60)
+    assert (coordinator.returncode, "Traceback" in errors) == (130, False)
+    wait_for(lambda: not any(map(is_alive, pids)), seconds=5)
+    assert [r.status for r in Study.load(study).run().runs] == ["done"] * 3
+    first, second, again, _ = calls(tmp_path)
+    assert first != second == again
+
+
+def test_a_run_that_finishes_while_the_coordinator_is_dead_is_picked_up(held, tmp_path):
+    study, coordinator, pids = held
+    coordinator.kill()
+    coordinator.wait()
+    (tmp_path / "go").touch()
+    wait_for(lambda: not is_alive(pids[0]))
+    assert [r.status for r in Study.load(study).run().runs] == ["done"] * 3
+    assert len(calls(tmp_path)) == 3
+
+
+def test_a_resumed_study_joins_a_run_that_is_still_going(held, tmp_path):
+    study, coordinator, _ = held
+    coordinator.kill()
+    coordinator.wait()
+    verdict = Study.load(study).run(watch=lambda _: (tmp_path / "go").touch())
+    assert ([r.status for r in verdict.runs], len(calls(tmp_path))) == (["done"] * 3, 3)
+
+
+def test_ctrl_c_also_ends_a_solver_that_an_earlier_coordinator_started(held):
+    study, coordinator, pids = held
+    coordinator.kill()
+    coordinator.wait()
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Study.load(study).run(watch=interrupt)
+    wait_for(lambda: not any(map(is_alive, pids)), seconds=5)
+
+
+def test_a_killed_worker_costs_a_retry_and_no_budget(held, tmp_path):
+    study, coordinator, pids = held
+    os.kill(pids[0], signal.SIGKILL)
+    assert coordinator.wait(timeout=90) == 0
+    assert [r.status for r in verdict_of(study).runs] == ["done"] * 3
+    assert (len(calls(tmp_path)), is_alive(pids[1])) == (4, False)
+
+
+def test_a_second_coordinator_is_refused_while_status_works(held, cli):
+    study, _, _ = held
+    second = cli("run", study)
+    assert (second.status, "already running" in second.err) == (1, True)
+    status = cli("status", study, "--json").json
+    assert status["state"] == "running"
+    assert [run["status"] for run in status["runs"]] == ["done", "pending", "pending"]
+
+
+@pytest.mark.parametrize("limit", [8_000, 40_000])
+def test_writes_that_fail_lose_and_repeat_nothing(tmp_path, limit):
+    study = function_study(tmp_path, budget=40, search=SAMPLE)
+
+    def cap_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    with start("run", study, preexec_fn=cap_file_size) as coordinator:
+        _, errors = coordinator.communicate(timeout=90)
+    assert (coordinator.returncode, "Traceback" in errors) == (1, False)
+    assert [r.status for r in Study.load(study).run().runs] == ["done"] * 40
+    assert len(calls(tmp_path)) == 40
+
+
+def test_a_result_delivered_twice_is_ignored(tmp_path):
+    study = Study.load(function_study(tmp_path, budget=1))
+    (run,) = study.run().runs
+    with Store.coordinating(study.out) as store:
+        store.finish(run.solve, Outcome(failure="a late echo"))
+    assert study.verdict().runs == [run]
