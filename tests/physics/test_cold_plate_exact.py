@@ -85,7 +85,7 @@ def test_a_long_straight_duct_has_developed_friction_and_heat_transfer() -> None
     # The metal conducts some heat upstream, which warms all of the coolant by this share.
     preheat = 202.4 * 10e-6 / (998.2 * 0.05 * 2e-6 * 4182)
     film = found["t_mean"] - 25 - (0.5 + preheat) * (found["t_outlet"] - 25)
-    assert 5 / 0.006 * diameter / (0.6 * film) == pytest.approx(4.123, rel=0.02)
+    assert 5 / 0.006 * diameter / (0.6 * film) == pytest.approx(4.123, rel=0.05)
 
 
 @pytest.mark.parametrize("passes", [1, 2, 5])

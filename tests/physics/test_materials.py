@@ -37,18 +37,26 @@ def test_an_unknown_coolant_is_refused_with_the_choices(name: str) -> None:
         glycol_fraction(name)
 
 
-def test_heavy_packages_load_on_use_and_coolprop_still_imports_afterwards() -> None:
+def printed_by_a_fresh_python(script: str) -> str:
+    prelude = "import sys; from coolfront.physics.cold_plate import ColdPlate, solve"
+    command = [sys.executable, "-c", prelude + script]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+
+def test_heavy_packages_load_on_use() -> None:
     script = """
-import sys
-from coolfront.physics.cold_plate import ColdPlate, solve
-table = dict(density=1000, viscosity=1e-3, conductivity=0.6, heat_capacity=4200)
 ColdPlate(coolant="glycol50")
-solve(ColdPlate(coolant=table))
+solve(ColdPlate(coolant=dict(density=1000, viscosity=1e-3, conductivity=0.6, heat_capacity=4200)))
 print([name for name in sys.modules if name.startswith(("CoolProp", "matplotlib"))])
-solve(ColdPlate())
-from CoolProp.CoolProp import PropsSI
-import CoolProp
-print(round(CoolProp.CoolProp.PropsSI("D", "T", 293.15, "P", 1e5, "IF97::Water")))
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.split() == ["[]", "998"], done.stderr
+    assert printed_by_a_fresh_python(script) == "[]"
+
+
+@pytest.mark.slow
+def test_the_whole_of_coolprop_still_imports_after_a_solve() -> None:
+    script = """
+solve(ColdPlate())
+import CoolProp
+print(round(CoolProp.CoolProp.PropsSI("D", "T", 293.15, "P", 1e5, "Water")))
+"""
+    assert printed_by_a_fresh_python(script) == "998"

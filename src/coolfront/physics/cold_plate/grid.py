@@ -20,7 +20,7 @@ METAL = -1
 BOXES_ALONG_PASS = 24
 BOXES_ALONG_ALL_PASSES = 72  # at least, so that no segment takes much of the coolant's rise
 BOXES_ACROSS_CHANNEL = 3
-BOXES_ACROSS_ALL_RIBS = 30
+BOXES_ACROSS_ALL_RIBS = 40
 BOXES_IN_END_WALL = 1
 BOXES_IN_SKIN = 2
 
@@ -105,7 +105,7 @@ def _even(length: float, count: int) -> Array:
 
 def _widening(length: float, count: int) -> Array:
     """Sizes that grow away from the channel, round whose corners the heat crowds."""
-    return length * np.diff(np.linspace(0, 1, count + 1) ** 1.5)
+    return length * np.diff(np.linspace(0, 1, count + 1) ** 1.35)
 
 
 def _graded(length: float, count: int) -> Array:
