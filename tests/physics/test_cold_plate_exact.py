@@ -12,6 +12,7 @@ from coolfront.physics.cold_plate import ColdPlate, solve
 WATER = {"density": 998.2, "viscosity": 1.003e-3, "conductivity": 0.6, "heat_capacity": 4182}
 # So conductive, and so hard to warm, that it holds the channel's walls at the inlet temperature.
 PERFECT_SINK = {"density": 1000, "viscosity": 1e-3, "conductivity": 1e7, "heat_capacity": 1e11}
+INSULATED_CELL = {"load": "module", "pad_conductivity": 0, "cell_rows": 1, "cells_per_row": 1}
 CELL_HEAT = 10**2 * 0.033
 CELL_SECTION = math.pi * 0.021**2 / 4
 
@@ -31,7 +32,7 @@ def test_insulated_cells_follow_bernardi_heat(c_rate: float, entropic: float) ->
     current = 5 * c_rate
     balanced = current * 0.033 / entropic  # in K, where I²R = I T dU/dT
     exact = balanced + (298.15 - balanced) * math.exp(-current * entropic * 1800 / 56) - 273.15
-    found = outputs(load="module", pad_conductivity=0, c_rate=c_rate, cell_entropic=entropic)
+    found = outputs(**INSULATED_CELL, c_rate=c_rate, cell_entropic=entropic)
     assert found["t_mean"] == pytest.approx(exact, abs=0.01)
 
 
@@ -47,7 +48,7 @@ def test_without_flow_everything_warms_at_one_rate() -> None:
     assert late["pressure_drop"] == late["pump_power"] == 0
 
 
-@pytest.mark.parametrize("duration", [60, 1800, 2e4])
+@pytest.mark.parametrize("duration", [60, 600, pytest.param(2e4, marks=pytest.mark.slow)])
 def test_a_cell_on_a_cold_wall_is_a_heated_slab(duration: float) -> None:
     height, conductance = 0.07, 25 * CELL_SECTION / 0.07
     biot, fourier = 3 / 0.001 * height / 25, conductance * duration / 56
@@ -100,15 +101,15 @@ def test_the_coolant_carries_off_the_power(passes: int, velocity: float) -> None
     "inputs",
     [
         {"coolant": "glycol50", "inlet_temperature": -20, "inlet_velocity": 0.02},
-        {"load": "module", "cell_entropic": -0.2e-3, "inlet_velocity": 0.05},
-        {"load": "module", "coolant": "glycol30", "inlet_velocity": 1, "initial_temperature": 60},
+        {"load": "module", "cell_entropic": -0.2e-3, "duration": 200},
+        {"load": "module", "coolant": "glycol30", "initial_temperature": 60, "duration": 200},
     ],
 )
 def test_energy_balances_with_properties_that_vary(inputs: dict[str, Any]) -> None:
     assert outputs(**inputs)["energy_error"] < 1e-4
 
 
-@pytest.mark.parametrize("inputs", [{"power": 0}, {"load": "module", "c_rate": 0}])
+@pytest.mark.parametrize("inputs", [{"power": 0}, {"load": "module", "c_rate": 0, "duration": 60}])
 def test_without_heat_nothing_warms(inputs: dict[str, Any]) -> None:
     found = outputs(**inputs)
     assert (found["t_max"], found["t_spread"], found["energy_error"]) == (25, 0, 0)

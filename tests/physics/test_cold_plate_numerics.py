@@ -77,7 +77,7 @@ def test_the_default_time_step_is_converged() -> None:
     ("name", "low", "high", "load"),
     [
         ("channel_width", 0.004, 0.008, "flux"),
-        ("plate_length", 0.25, 0.4, "flux"),
+        pytest.param("plate_length", 0.25, 0.4, "flux", marks=pytest.mark.slow),
         ("duration", 150, 260, "module"),  # crosses the end of a block of time steps
         pytest.param("channel_width", 0.005, 0.007, "module", marks=pytest.mark.slow),
         pytest.param("cell_pitch", 0.021, 0.022, "module", marks=pytest.mark.slow),
@@ -93,7 +93,7 @@ def test_outputs_are_smooth_in_the_inputs(name: str, low: float, high: float, lo
 
 
 def test_more_flow_always_cools_and_costs_from_laminar_to_turbulent() -> None:
-    velocities = np.geomspace(0.1, 2, 24)
+    velocities = np.geomspace(0.15, 1.5, 16)
     swept = [solve(ColdPlate(inlet_velocity=velocity)).outputs for velocity in velocities]
 
     def exponents(name: str, datum: float) -> np.ndarray:

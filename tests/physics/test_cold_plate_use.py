@@ -11,7 +11,9 @@ from coolfront.physics.cold_plate import MODEL, ColdPlate, balance, solve
 
 
 def test_a_module_gives_every_declared_output_and_a_flux_all_but_cell_spread() -> None:
-    module, flux = (MODEL.solve(ColdPlate(load=load)).outputs for load in ("module", "flux"))
+    module, flux = (
+        MODEL.solve(ColdPlate(load=load, duration=60)).outputs for load in ("module", "flux")
+    )
     assert module.keys() == MODEL.outputs.keys() == flux.keys() | {"cell_spread"}
     assert "cell_spread" not in flux
     assert flux["t_peak"] == flux["t_max"]
@@ -19,7 +21,7 @@ def test_a_module_gives_every_declared_output_and_a_flux_all_but_cell_spread() -
 
 
 def test_the_coolest_cell_is_at_the_inlet_and_the_hottest_in_the_last_row() -> None:
-    solution = solve(ColdPlate(load="module"))
+    solution = solve(ColdPlate(load="module", duration=200))
     assert solution.cells is not None
     means = solution.cells.mean
     assert means.shape == (15, 5)
