@@ -1,0 +1,1 @@
+"""Closed outlines of cubic Bézier segments: their family, their checks and their files."""

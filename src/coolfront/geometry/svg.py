@@ -1,0 +1,84 @@
+"""SVG drawings. One user unit is one unit of length, and y is negated, since SVG's points down."""
+
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+import svgelements
+
+from coolfront.arrays import Floats
+from coolfront.errors import InputError
+from coolfront.geometry.bezier import line, quadratic
+
+_FLIP = np.array([1, -1])
+
+
+def read_strokes(path: Path) -> list[Floats]:
+    try:
+        root = ElementTree.fromstring(path.read_bytes())
+        # Without these, coordinates stay in user units instead of being scaled to screen pixels.
+        for name in ("viewBox", "width", "height"):
+            root.attrib.pop(name, None)
+        drawing = svgelements.SVG.parse(
+            BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise"
+        )
+        if not isinstance(drawing, svgelements.SVG):
+            raise ValueError("its root is not <svg>")
+        shapes = [item for item in drawing.elements() if isinstance(item, svgelements.Shape)]
+        strokes = [stroke for shape in shapes for stroke in _strokes(shape)]
+    except (ElementTree.ParseError, ValueError, TypeError, IndexError, RecursionError) as error:
+        reason = str(error) or "bad path data"
+        raise InputError(
+            f"it is not valid SVG ({reason}). Export it again as plain SVG."
+        ) from error
+    return [np.array(stroke) * _FLIP for stroke in strokes if stroke]
+
+
+def render(outlines: Sequence[Floats]) -> str:
+    flipped = [outline * _FLIP + 0.0 for outline in outlines]
+    points = np.vstack(flipped).reshape(-1, 2)
+    margin = 0.05 * np.ptp(points, axis=0).max()
+    view = _numbers(np.r_[points.min(axis=0) - margin, np.ptp(points, axis=0) + 2 * margin])
+    root = ElementTree.Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=view)
+    for outline in flipped:
+        curves = " ".join(f"C {_numbers(segment[1:])}" for segment in outline)
+        ElementTree.SubElement(root, "path", d=f"M {_numbers(outline[0, 0])} {curves} Z")
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _strokes(shape: Any) -> Iterator[list[Floats]]:
+    # Control points transform exactly, which arcs under a skew do not.
+    m = shape.transform
+    linear, offset = np.array([[m.a, m.b], [m.c, m.d]], float), np.array([m.e, m.f], float)
+    stroke: list[Floats] = []
+    for piece in shape.segments(transformed=False):
+        if isinstance(piece, svgelements.Move):
+            yield stroke
+            stroke = []
+        else:
+            stroke += [segment @ linear + offset for segment in _cubics(piece)]
+    yield stroke
+
+
+def _cubics(piece: Any) -> list[Floats]:
+    if isinstance(piece, svgelements.Arc):
+        return [cubic for part in piece.as_cubic_curves() for cubic in _cubics(part)]
+    if isinstance(piece, svgelements.CubicBezier):
+        return [_xy(piece.start, piece.control1, piece.control2, piece.end)]
+    if isinstance(piece, svgelements.QuadraticBezier):
+        return [quadratic(*_xy(piece.start, piece.control, piece.end))]
+    return [line(*_xy(piece.start, piece.end))]
+
+
+def _xy(*points: Any) -> Floats:
+    if any(point is None for point in points):
+        raise ValueError("a path lacks a point")
+    return np.array([(point.x, point.y) for point in points], float)
+
+
+def _numbers(values: Floats) -> str:
+    return " ".join(f"{value:.12g}" for value in values.flat)
