@@ -1,0 +1,93 @@
+"""Pictures of temperature, speed and mesh."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from matplotlib.tri import Triangulation
+
+from coolfront.arrays import Floats, Indices
+from coolfront.physics.fem.fields import Fields
+from coolfront.physics.fem.mesh import Mesh
+
+INK = "#222222"
+METAL = "#c8c8c8"
+_QUARTERS = np.array([[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]])
+_SIDES = np.array([[0, 1, 3], [1, 2, 4], [2, 0, 5]])
+
+
+@dataclass(frozen=True)
+class View:
+    """`stretch` magnifies y. With `close_up`, the mesh is also shown around the bodies."""
+
+    note: str = ""
+    stretch: float = 1.0
+    close_up: bool = False
+
+
+def draw(fields: Fields, folder: Path, view: View) -> list[Path]:
+    """Write three pictures, and the fields as VTK."""
+    mesh, speed = fields.mesh, np.hypot(*fields.velocity)
+    figures = {
+        "temperature.png": _map(mesh, mesh.cells, fields.theta, "Temperature θ", "inferno", view),
+        "speed.png": _map(mesh, mesh.cells[~mesh.solid], speed, "Speed", "viridis", view),
+        "mesh.png": _wireframe(mesh, view),
+    }
+    for name, figure in figures.items():
+        figure.savefig(folder / name, dpi=130, bbox_inches="tight")
+    fields.write_vtk(folder / "fields.vtu")
+    return [folder / name for name in (*figures, "fields.vtu")]
+
+
+def _map(mesh: Mesh, cells: Indices, field: Floats, title: str, colours: str, view: View) -> Figure:
+    figure = Figure(figsize=(10, 6.4), layout="compressed")
+    axes = _plan(figure.add_subplot(facecolor=METAL), mesh, view)
+    axes.set_title(f"{title} ({view.note})" if view.note else title)
+    # Quadratic elements overshoot a little beside a steep rise; that should not set the scale.
+    top = field[mesh.nodes_on("bodies")].max() or field.max()
+    top = top if field.max() < 1.05 * top else field.max()
+    x, y = mesh.points.T
+    triangles = Triangulation(x, y, cells[:, _QUARTERS].reshape(-1, 3))
+    levels = np.linspace(0, top * (1 + 1e-9), 33)
+    bands = axes.tricontourf(triangles, np.clip(field, 0, top), levels=levels, cmap=colours)
+    outline = _curves(mesh, mesh.boundaries["bodies"])
+    axes.add_collection(LineCollection(outline, colors=INK, linewidths=0.7))
+    figure.colorbar(bands, ax=axes, ticks=MaxNLocator(6))
+    return figure
+
+
+def _wireframe(mesh: Mesh, view: View) -> Figure:
+    figure = Figure(figsize=(14 if view.close_up else 10, 6.4), layout="compressed")
+    panels = figure.subplots(1, 2, width_ratios=[3, 2]) if view.close_up else [figure.subplots()]
+    for axes in panels:
+        _plan(axes, mesh, view)
+        for cells, colour in ((~mesh.solid, "#2166ac"), (mesh.solid, "#b2182b")):
+            sides = _curves(mesh, mesh.cells[cells][:, _SIDES].reshape(-1, 3))
+            axes.add_collection(LineCollection(sides, colors=colour, linewidths=0.3))
+        outline = _curves(mesh, mesh.boundaries["bodies"])
+        axes.add_collection(LineCollection(outline, colors=INK, linewidths=0.9))
+    panels[0].set_title(f"Mesh: {len(mesh.cells):,} quadratic triangles")
+    if view.close_up:
+        bodies = mesh.points[mesh.nodes_on("bodies")]
+        x, y = (bodies.min(axis=0) + bodies.max(axis=0)) / 2
+        reach = 0.65 * np.ptp(bodies, axis=0).max()
+        panels[1].set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach), title="Close up")
+    return figure
+
+
+def _plan(axes: Axes, mesh: Mesh, view: View) -> Axes:
+    (left, bottom), (right, top) = mesh.points.min(axis=0), mesh.points.max(axis=0)
+    axes.set(xlim=(left, right), ylim=(bottom, top), aspect=view.stretch, xlabel="x")
+    axes.set_ylabel("y" if view.stretch == 1 else f"y (stretched {view.stretch:.2g} times)")
+    return axes
+
+
+def _curves(mesh: Mesh, edges: Indices) -> list[Floats]:
+    """Points along quadratic edges, each given as two ends and a middle."""
+    t = np.linspace(0, 1, 7)
+    shapes = np.column_stack([(1 - t) * (1 - 2 * t), t * (2 * t - 1), 4 * t * (1 - t)])
+    return list(shapes @ mesh.points[edges])
