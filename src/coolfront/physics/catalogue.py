@@ -5,7 +5,7 @@ from importlib import import_module
 from coolfront.errors import InputError, nearest_hint
 from coolfront.physics.model import Model
 
-NAMES = ("cold_plate",)
+NAMES = ("battery_channel", "cold_plate", "fins")
 
 
 def load_model(name: str) -> Model:

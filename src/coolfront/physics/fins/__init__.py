@@ -1,0 +1,17 @@
+"""Bézier fins in a 2D channel. See docs/fins.md."""
+
+from coolfront.physics.fins.case import Fins
+from coolfront.physics.fins.solution import OUTPUTS, FinsSolution
+from coolfront.physics.model import Model
+
+
+def solve(case: Fins, *, mesh_refinement: int = 1) -> FinsSolution:
+    """The steady answer where the flow is stable, and time averages where it sheds vortices."""
+    from coolfront.physics.fins import solver  # checking a study needs no finite elements
+
+    return solver.solve(case, mesh_refinement)
+
+
+MODEL = Model(version=1, case=Fins, outputs=OUTPUTS, solve=solve)
+
+__all__ = ["MODEL", "Fins", "FinsSolution", "solve"]

@@ -1,0 +1,74 @@
+"""The mesh for a case: how fine it is on the fins, in their wake and far away.
+
+The sizes are those for a fin 4 across at reynolds 10 and prandtl 0.7. They were chosen on random
+shapes, against finer meshes, for an error of about 0.1 %.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from coolfront.arrays import Floats
+from coolfront.physics.fem.mesh import Mesh
+from coolfront.physics.fem.mesher import channel_mesh
+from coolfront.physics.fem.spacing import Sizing
+from coolfront.physics.fins.case import CHANNEL, INLET_LAYER, Fins, bounds
+
+WALL, WAKE, FAR = 0.38, 1.7, 4.5
+TURN, TIP, GROWTH = 0.55, 0.006, 0.39
+
+
+def fins_mesh(case: Fins, refinement: int) -> Mesh:
+    curves = case.curves
+    extent = bounds(curves)
+    # Periodic sides may be cut anywhere. Centred, the same fins get the same mesh wherever they
+    # are, and the cut stays clear of them.
+    axis = np.array([0, extent[:, 1].mean() if case.sides == "periodic" else 0])
+    mesh = channel_mesh(
+        CHANNEL,
+        [np.round(curve - axis, 9) for curve in curves],
+        _sizing(case, extent - axis).refined(refinement),
+        periodic=case.sides == "periodic",
+        solid=case.conductivity_ratio is not None,
+    )
+    return replace(mesh, points=mesh.points + axis)
+
+
+def vortex_scale(case: Fins) -> float:
+    """The size of the wake's vortices over that behind a fin 4 across, and at most 1.
+
+    They are as large as the fin that sheds them, and no fin below 40 / reynolds does.
+    """
+    largest = max(max(np.ptp(bounds([curve]), axis=0) * [0.5, 1]) for curve in case.curves)
+    return float(min(max(largest, 40 / case.reynolds) / 4, 1.0))
+
+
+def _sizing(case: Fins, extent: Floats) -> Sizing:
+    # Boundary layers thin as Re^(-1/2), and the thermal one by a further Pr^(-1/3).
+    layer = (10 / case.reynolds) ** 0.5
+    thinnest = layer * min(1.0, (0.7 / case.prandtl) ** (1 / 3))
+    care, vortex = min(thinnest, 1.0) ** 0.3, vortex_scale(case)
+    wake = WAKE * min(layer**0.8, 1.2) * vortex**0.6
+    (front, low), (back, high) = extent
+
+    def background(points: Floats) -> Floats:
+        x, y = points.T
+        behind = np.maximum(x - back, 0)
+        aside = np.maximum(np.maximum(low - y, y - high) - vortex - 0.1 * behind, 0)
+        outside = np.hypot(aside, np.maximum(front - x, 0))
+        size: Floats = np.minimum(wake * (0.75 + 0.03 * behind / vortex) + GROWTH * outside, FAR)
+        if case.sides == "wall":
+            from_wall = CHANNEL[1, 1] - np.abs(y)
+            from_corner = np.hypot(x - CHANNEL[0, 0], from_wall)
+            size = np.min([size, layer + 0.5 * from_wall, INLET_LAYER / 3 + 0.4 * from_corner], 0)
+        return size
+
+    return Sizing(
+        wall=WALL * min(thinnest**0.8, 1.4),
+        gap=1.0,
+        turn=TURN * care,
+        tip=TIP * care,
+        growth=GROWTH * care,
+        lattice=wake,
+        background=background,
+    )
