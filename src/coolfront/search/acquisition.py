@@ -19,7 +19,7 @@ _REFERENCE = 1.1
 # A draw from a far tail counts only down to this far beyond the ideal, or it outweighs the rest.
 _BEST_CREDIBLE = -0.5
 # A failure costs a run and teaches the surrogates nothing, so doubt about it weighs heavily.
-_FAILURE_AVERSION = 3
+_FAILURE_AVERSION = 4
 _MOST_FRONT_POINTS = {1: 1, 2: 200, 3: 100, 4: 40}
 
 

@@ -10,17 +10,46 @@ from coolfront.problem.space import Space
 from coolfront.surrogates.base import Training, even_shares
 from coolfront.surrogates.gp import GaussianProcess
 
+Chance = Callable[[Floats], Floats]
 
-def success_model(space: Space, done: Floats, failed: Floats) -> Callable[[Floats], Floats]:
-    """The chance that a run at each design returns a result.
+_DIRECTIONS = 2000
 
-    A Gaussian process through +1 and -1 learns which variables the failures depend on, which a
-    plain distance to the failed runs would not.
-    """
+
+def success_model(space: Space, done: Floats, failed: Floats) -> Chance:
+    """The chance that a run at each design returns a result."""
     if not len(failed):
         return lambda designs: np.ones(len(designs))
+    return _beyond_a_wall(space, done, failed) or _in_patches(space, done, failed)
+
+
+def _beyond_a_wall(space: Space, done: Floats, failed: Floats) -> Chance | None:
+    """Solvers mostly fail past a threshold: average over the planes that part failed from done.
+
+    Planes that involve few variables are the likelier. None if no plane parts them.
+    """
+    rng = np.random.default_rng(0)
+    size = space.positions(done).shape[1]
+    normals = rng.normal(size=(size, _DIRECTIONS))
+    involved = rng.geometric(0.5, _DIRECTIONS)
+    normals *= np.argsort(rng.random(normals.shape), axis=0) < involved
+    normals /= np.linalg.norm(normals, axis=0)
+    first_failure = (space.positions(failed) @ normals).min(axis=0)
+    gaps = first_failure - (space.positions(done) @ normals).max(axis=0)
+    parts = gaps > 0
+    if not parts.any():
+        return None
+
+    def chance(designs: Floats) -> Floats:
+        # The wall may stand anywhere in the gap, so a wider gap holds more of the possible walls.
+        room = first_failure[parts] - space.positions(designs) @ normals[:, parts]
+        return np.asarray(np.clip(room, 0, gaps[parts]).sum(axis=1) / gaps[parts].sum())
+
+    return chance
+
+
+def _in_patches(space: Space, done: Floats, failed: Floats) -> Chance:
+    """A Gaussian process through +1 and -1, which learns the variables that failures depend on."""
     labels = np.repeat([1.0, -1.0], [len(done), len(failed)])
-    trusted = np.ones(len(labels), dtype=bool)
     training = Training.of(space, np.vstack([done, failed]), labels)
-    model = GaussianProcess.fit(replace(training, trusted=trusted))
+    model = GaussianProcess.fit(replace(training, trusted=np.ones(len(labels), dtype=bool)))
     return lambda designs: (model.predict(designs).draw(even_shares(32)) > 0).mean(axis=0)

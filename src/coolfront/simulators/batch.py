@@ -41,6 +41,7 @@ class BatchQueue:
     def __init__(self, settings: ClusterSettings, directory: Path) -> None:
         self.size, self._settings = settings.max_running, settings
         self._entries: list[_Entry] = []
+        self._first_answer = time.monotonic() + _FIRST_ANSWER_SECONDS
         config = None
         if settings.scheduler != "local":
             config = BatchSchedulerExecutorConfig(
@@ -57,6 +58,12 @@ class BatchQueue:
 
     def collect(self, patience: float) -> tuple[Job, Outcome] | None:
         for entry in self._entries:
+            # A job that was attached just now has no state until the scheduler first answers.
+            while (
+                entry.handle.status.state == psij.JobState.NEW
+                and time.monotonic() < self._first_answer
+            ):
+                time.sleep(0.1)
             if outcome := Outcome.find(entry.job.folder) or self._loss(entry):
                 self._entries.remove(entry)
                 return entry.job, outcome
@@ -104,9 +111,6 @@ class BatchQueue:
             self._executor.attach(handle, job_id)
         except (psutil.NoSuchProcess, ValueError):  # the local executor looks for a process
             handle.status = psij.JobStatus(psij.JobState.COMPLETED)
-        deadline = time.monotonic() + _FIRST_ANSWER_SECONDS * (not self._entries)
-        while handle.status.state == psij.JobState.NEW and time.monotonic() < deadline:
-            time.sleep(0.1)
         return handle
 
     def _loss(self, entry: _Entry) -> Outcome | None:

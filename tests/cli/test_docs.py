@@ -1,0 +1,47 @@
+"""The commands, studies and code that the manual shows."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+from studies import PLATE, edit, plate, read_csv, write
+
+from coolfront import Study
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_from_a_fluent_export_to_the_next_runs_and_back(cli, tmp_path):
+    page = "docs/spreadsheet.md"
+    table = write(tmp_path / "DesignPoints.csv", blocks(page, "csv")[0])
+    for command in blocks(page, "sh"):
+        assert cli(*shlex.split(command)[1:]).status == 0
+    _, *suggested = read_csv("study.results/next.csv")
+    assert [row["Design Points"] for row in suggested] == ["DP6", "DP7", "DP8"]
+    edit(table, "447\n", "447\nDP6,{velocity},{width},47.1,250\n".format_map(suggested[0]))
+    returned = cli("run", "study.toml", "--json").json["runs"][-1]
+    assert (returned["role"], set(returned["forecast"])) == ("refine", {"t_max", "dp"})
+
+
+def test_the_study_file_of_the_reference(tmp_path):
+    study = Study.load(write(tmp_path / "study.toml", blocks("docs/study-file.md", "toml")[0]))
+    results = study.simulate({"inlet_velocity": 0.2, "channel_width": 5}).results
+    assert abs(results["hydraulic"].value / (1e3 * results["pump_power"].value) - 1) < 0.01
+
+
+def test_the_python_loop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "study.toml", PLATE + "[search]\nbudget = 6")
+    script = write(tmp_path / "loop.py", blocks("docs/commands.md", "python")[0])
+    assert runpy.run_path(script, {"solve": plate})["study"].verdict().spent == 6
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
