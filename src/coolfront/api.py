@@ -15,6 +15,7 @@ from coolfront.report.page import write_report
 from coolfront.search.sampling import random_designs
 from coolfront.simulators.base import Outcome, output
 from coolfront.simulators.executor import open_executor
+from coolfront.study.architectures import ArchitectureSearch, search_and_compare
 from coolfront.study.assignments import read_design
 from coolfront.study.definition import Definition
 from coolfront.study.exports import check_inputs_are_safe, write_tables
@@ -27,10 +28,12 @@ from coolfront.study.single import Simulation, simulate
 from coolfront.study.store import Store
 from coolfront.study.suggest import by_hand, own_designs, record
 from coolfront.study.verdict import Verdict
+from coolfront.surrogates.network.selection import Effort
 from coolfront.surrogates.saving import MODEL_FILE, load_model, save_model
 
 REPORT_FILE = "report.html"
 MODEL_FOLDER = "model"
+NETWORKS_FOLDER = "networks"
 
 
 @dataclass(frozen=True)
@@ -120,10 +123,30 @@ class Study:
         save_model(comparison.model, self.out / MODEL_FOLDER)
         return comparison
 
-    def simulate(self, settings: Mapping[str, object] | None = None) -> Simulation:
+    def search_architectures(
+        self,
+        surrogates: Sequence[str] = (),
+        *,
+        effort: Effort = "pruned",
+        workers: int | None = None,
+        watch: Watcher = lambda _: None,
+    ) -> tuple[Comparison, dict[str, ArchitectureSearch]]:
+        """Like `fit`, with the best network of an architecture search as one of the surrogates."""
+        from coolfront.report.network_plots import write_search  # matplotlib is slow to import
+
+        with self._reading() as (history, _):
+            comparison, searches = search_and_compare(history, surrogates, effort, workers, watch)
+        save_model(comparison.model, self.out / MODEL_FOLDER)
+        for name, search in searches.items():
+            write_search(name, search, self.out / NETWORKS_FOLDER)
+        return comparison, searches
+
+    def simulate(
+        self, settings: Mapping[str, object] | None = None, *, mesh_study: bool = False
+    ) -> Simulation:
         """One run with pictures of its fields. It is not stored and costs no budget."""
         with self.definition.placing_errors():
-            return simulate(self.definition, settings or {}, self.out / "simulations")
+            return simulate(self.definition, settings or {}, self.out / "simulations", mesh_study)
 
     @contextmanager
     def _reading(self) -> Iterator[tuple[History, Store]]:

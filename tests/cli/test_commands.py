@@ -136,3 +136,19 @@ def test_a_model_that_cannot_be_read(cli, tmp_path, content, message):
     write(tmp_path / "model/model.json", content)
     reply = cli("predict", "model", "new.csv")
     assert (reply.status, message in reply.err) == (2, True)
+
+
+def test_the_quick_form_of_the_battery_channel_example(cli):
+    study = Path(cli("init", "battery_channel", "--json").json["study"])
+    edit(study, "budget = 1750", "budget = 80")
+    assert {run["status"] for run in cli("run", study, "--json").json["runs"]} == {"done"}
+    fitted = cli("fit", study, "--architectures", "--quick", "--surrogate", "gp,rsm", "--json").json
+    assert {(s["kind"], s["rows"]) for s in fitted["compared"]["nusselt"]} == {
+        (kind, 12) for kind in ("network", "gp", "rsm")
+    }
+    best, *_, worst = fitted["architectures"]["nusselt"]
+    assert (best["test_r2"] > 0.99, worst["activation"]) == (True, "linear")
+    effects = fitted["effects"]["nusselt"]
+    assert effects["heat_generation"] < 1e-3 < 0.1 < effects["reynolds"]
+    written = {path.name for path in Path("battery_channel/study.results/networks").iterdir()}
+    assert written == {"nusselt.csv", *(f"nusselt_{n}.png" for n in ("epochs", "sizes", "parity"))}

@@ -158,6 +158,9 @@ def simulate(
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set one input.")
     ] = None,
+    mesh_study: Annotated[
+        bool, typer.Option("--mesh-study", help="Solve a built-in model on three meshes.")
+    ] = False,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
@@ -166,7 +169,9 @@ def simulate(
     from coolfront.cli import terminal
     from coolfront.study.assignments import split_assignments
 
-    simulation = Study.load(study, out).simulate(split_assignments(settings or []))
+    simulation = Study.load(study, out).simulate(
+        split_assignments(settings or []), mesh_study=mesh_study
+    )
     if as_json:
         _print_json(simulation.to_json())
     else:
@@ -177,19 +182,46 @@ def simulate(
 def fit(
     study: StudyPath,
     surrogate: Annotated[str, typer.Option(metavar="A,B", help="The kinds to compare.")] = "",
+    architectures: Annotated[
+        bool, typer.Option("--architectures", help="Search for the best small network too.")
+    ] = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="Drop no architecture early: hours.")
+    ] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Try eight architectures, briefly.")
+    ] = False,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Networks at once [default: cores].")
+    ] = None,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare surrogates on the same held-out runs and keep the best."""
-    from coolfront.api import MODEL_FOLDER, Study
+    from coolfront.api import MODEL_FOLDER, NETWORKS_FOLDER, Study
     from coolfront.cli import terminal
 
+    if full + quick > architectures:
+        raise InputError("--full and --quick go with --architectures, one at a time.")
     loaded = Study.load(study, out)
-    comparison = loaded.fit([kind.strip() for kind in surrogate.split(",") if kind.strip()])
-    if as_json:
-        _print_json(comparison.to_json())
+    kinds = [kind.strip() for kind in surrogate.split(",") if kind.strip()]
+    if architectures:
+        with terminal.progress_bar() as watch:
+            comparison, searches = loaded.search_architectures(
+                kinds,
+                effort="full" if full else "quick" if quick else "pruned",
+                workers=workers,
+                watch=watch,
+            )
     else:
-        terminal.show_comparison(comparison, loaded.out / MODEL_FOLDER)
+        comparison, searches = loaded.fit(kinds), {}
+    if as_json:
+        tables = {name: search.table() for name, search in searches.items()}
+        _print_json(comparison.to_json() | ({"architectures": tables} if tables else {}))
+        return
+    for name, search in searches.items():
+        terminal.show_search(name, search, loaded.out / NETWORKS_FOLDER)
+    terminal.show_comparison(comparison, loaded.out / MODEL_FOLDER)
 
 
 @app.command()

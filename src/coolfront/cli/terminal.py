@@ -14,18 +14,19 @@ from rich.table import Table
 from coolfront.problem.problem import Problem
 from coolfront.report import summary
 from coolfront.report.summary import Grid
+from coolfront.study.architectures import ArchitectureSearch
 from coolfront.study.loop import Progress, Watcher
 from coolfront.study.models import Comparison
 from coolfront.study.prediction import Prediction
 from coolfront.study.single import Simulation
 from coolfront.study.verdict import Verdict
-from coolfront.study.wording import amount, described
+from coolfront.study.wording import amount, described, gap
 from coolfront.surrogates.forecaster import Forecast
 
 
 @contextmanager
 def progress_bar() -> Iterator[Watcher]:
-    """A bar on standard error; in a log, a line for each twentieth of the budget."""
+    """A bar on standard error; in a log, a line for each twentieth of the work."""
     console = _console(stderr=True)
     columns = (
         BarColumn(),
@@ -40,14 +41,14 @@ def progress_bar() -> Iterator[Watcher]:
         def watch(progress: Progress) -> None:
             bar.update(
                 task,
-                completed=progress.returned,
-                total=progress.budget,
+                completed=progress.done,
+                total=progress.total,
                 description=progress.activity,
             )
-            step = progress.returned // max(1, progress.budget // 20)
+            step = progress.done // max(1, progress.total // 20)
             if not console.is_terminal and step not in logged:
                 logged.add(step)
-                console.print(f"{progress.returned}/{progress.budget} runs")
+                console.print(f"{progress.done}/{progress.total} {progress.things}")
 
         yield watch
 
@@ -90,6 +91,25 @@ def show_simulation(simulation: Simulation) -> None:
         ]
         if rows:
             console.print(_table(Grid([title, ""], rows)))
+    if simulation.convergence:
+        rows = [
+            [
+                name,
+                *(amount(x, digits=6) for x in c.values),
+                "none seen" if c.order is None else f"{c.order:.1f}",
+                gap(c.error, simulation.results[name].unit),
+            ]
+            for name, c in simulation.convergence.items()
+        ]
+        header = [
+            "",
+            "default mesh",
+            "2 times finer",
+            "4 times finer",
+            "order",
+            "error of the default",
+        ]
+        console.print(_table(Grid(header, rows)))
     for file in simulation.files:
         console.print(f"Wrote {file}", soft_wrap=True)
 
@@ -99,7 +119,26 @@ def show_comparison(comparison: Comparison, folder: Path) -> None:
     console.print(_table(summary.scores(comparison.model.problem, comparison.compared)))
     for equation in summary.equations(comparison.compared):
         console.print(equation, end="\n\n")
+    for name, shares in comparison.effects.items():
+        ranked = sorted(shares.items(), key=lambda item: -item[1])
+        console.print(f"What matters to {name}: " + ", ".join(f"{n} {x:.1%}" for n, x in ranked))
     console.print(f"The best model of each response is saved in {folder}", soft_wrap=True)
+
+
+def show_search(name: str, search: ArchitectureSearch, folder: Path) -> None:
+    rows = [
+        [
+            c.net.architecture.label,
+            str(c.net.size),
+            f"{c.validation_rmse:.3g}",
+            amount(row["test_r2"] or "", digits=7),
+        ]
+        for c, row in zip(search.finalists, search.table(), strict=False)
+    ]
+    console = _console()
+    console.print(f"Networks for {name}, of {len(search.candidates)} tried", style="bold")
+    console.print(_table(Grid(["layers x neurons", "weights", "validation RMSE", "test R²"], rows)))
+    console.print(f"The whole table and its plots are in {folder}", soft_wrap=True)
 
 
 def show_predictions(problem: Problem, predictions: list[Prediction]) -> None:

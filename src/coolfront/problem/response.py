@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from coolfront.arrays import Floats
 from coolfront.errors import InputError
+from coolfront.problem.architecture import Architecture
 from coolfront.problem.entry import Measured
 from coolfront.problem.reading import Reading
 from coolfront.problem.units import conversion, convert, has_offset, is_temperature
@@ -26,9 +27,10 @@ class Response(Measured):
     formula: str | None = None
     output: str | None = None
     read: Reading | None = None
-    surrogate: Literal["gp", "rsm", "auto"] | None = None
+    surrogate: Literal["gp", "rsm", "network", "auto"] | None = None
     terms: list[str] | None = None
     q2_tolerance: Annotated[float, Field(ge=0, le=1)] | None = None
+    network: Architecture | None = None
     scale: Literal["linear", "log"] | None = None
 
     @model_validator(mode="after")
@@ -58,7 +60,8 @@ class Response(Measured):
 
     @property
     def kind(self) -> str:
-        return self.surrogate or ("gp" if self.terms is None else "rsm")
+        implied = "network" if self.network else "gp" if self.terms is None else "rsm"
+        return self.surrogate or implied
 
     @property
     def least_runs(self) -> int:

@@ -127,12 +127,10 @@ def scores(problem: Problem, compared: dict[str, list[Score]]) -> Grid:
     rows = []
     for name, ranked in compared.items():
         for score in ranked:
-            fits = [
-                "unknown" if x is None else f"{min(x, 0.9999):.4f}" for x in (score.r2, score.q2)
-            ]
+            fits = ["unknown" if x is None else _near_one(x) for x in (score.r2, score.q2)]
             error = "" if score.rmse is None else _error(problem, name, score.rmse)
             inside = "" if score.coverage is None else f"{score.coverage:.0%} of {score.rows}"
-            rows.append([name, score.kind, *fits, error, inside])
+            rows.append([name, score.details.get("architecture", score.kind), *fits, error, inside])
     return Grid(["", "model", "R²", "held-out Q²", "held-out RMSE", "inside 90 % interval"], rows)
 
 
@@ -200,6 +198,11 @@ def forecast_cells(problem: Problem, forecast: Forecast | None) -> list[str]:
     ]
     chance = f"{forecast.chance:.0%}"
     return [*cells, {"100%": ">99%", "0%": "<1%"}.get(chance, chance) if problem.limits else ""]
+
+
+def _near_one(share: float) -> str:
+    """Four decimals, or as many more as it takes not to claim a perfect fit."""
+    return next((t for n in (4, 6) if not (t := f"{share:.{n}f}").startswith("1")), ">0.999999")
 
 
 def _error(problem: Problem, name: str, rmse: float) -> str:

@@ -19,7 +19,7 @@ MOST_POINTS = 5_000_000
 _GRID = 301
 _COARSEST_GRID = 11
 # Without a `grid`, the finest that keeps the scan to about a second.
-_DEFAULT_POINTS = {"rsm": 300_000, "gp": 20_000}
+_DEFAULT_POINTS = {"rsm": 300_000, "network": 300_000, "gp": 20_000}
 _AT_ONCE = 50_000
 _CLOUD = 4000
 

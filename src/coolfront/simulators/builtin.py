@@ -26,6 +26,7 @@ _TRIAL_SHARES = np.array([0.0, 0.137, 0.371, 0.613, 0.859, 1.0])
 class ModelSimulator:
     name: str
     directory: Path
+    mesh_refinement: int = 1
     kind: Literal["model"] = "model"
 
     @property
@@ -44,7 +45,8 @@ class ModelSimulator:
 
     def run(self, inputs: Quantities, folder: Path, pictures: bool = False) -> Outcome:
         try:
-            solution = self.model.solve(self._case(self._own_values(inputs)))
+            case = self._case(self._own_values(inputs))
+            solution = self.model.solve(case, mesh_refinement=self.mesh_refinement)
         except ValidationError as error:
             return Outcome(failure=explain(error, self.model.case).reason)
         except SolverError as error:

@@ -71,7 +71,7 @@ class LocalPool:
             raise
         return finished[1]
 
-    def close(self, abort: bool) -> None:
+    def close(self, abort: bool = True) -> None:
         for worker in list(self._workers):
             if worker.job is not None and not abort:
                 self._workers.remove(worker)

@@ -100,7 +100,7 @@ class Definition:
             responses = dict(entries.responses)
             for name, response in entries.responses.items():
                 if file.search.strategy == "par-ssm" and not (
-                    response.surrogate or response.formula
+                    response.surrogate or response.formula or response.network
                 ):
                     responses[name] = response.model_copy(update={"surrogate": "rsm"})
             problem = Problem.model_validate(dict(entries) | {"responses": responses})

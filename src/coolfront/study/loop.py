@@ -30,9 +30,10 @@ _PATIENCE_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Progress:
-    returned: int
-    budget: int
+    done: int
+    total: int
     activity: str
+    things: str = "runs"
 
 
 Watcher = Callable[[Progress], None]

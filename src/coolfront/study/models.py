@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from coolfront.surrogates.base import Training
 from coolfront.surrogates.forecaster import Forecaster
 from coolfront.surrogates.kinds import ranked
 from coolfront.surrogates.scoring import Score
+from coolfront.surrogates.sensitivity import total_effects
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,17 @@ class Comparison:
     def models(self) -> dict[str, Score]:
         return {name: scores[0] for name, scores in self.compared.items()}
 
+    @cached_property
+    def effects(self) -> dict[str, dict[str, float]]:
+        return total_effects(self.model)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "models": {name: best.to_json() for name, best in self.models.items()},
             "compared": {
                 name: [s.to_json() for s in scores] for name, scores in self.compared.items()
             },
+            "effects": self.effects,
         }
 
 
@@ -48,7 +55,8 @@ def compare(history: History, kinds: Sequence[str] = ()) -> Comparison:
     compared, best = {}, {}
     for name, response in history.problem.measured.items():
         training, test = rows_of(history, history.training, name), rows_of(history, tested, name)
-        pairs = ranked(kinds or [response.kind], training, situation.seed, test)
+        own = [] if kinds else [situation.forecaster.surrogates[name]]
+        pairs = ranked(kinds or [response.kind], training, situation.seed, test, own)
         compared[name] = [replace(s, details=m.details(name) if s.rows else {}) for m, s in pairs]
         best[name] = pairs[0][0]
     return Comparison(Forecaster(history.problem, situation.designs, best), compared)

@@ -2,7 +2,8 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,20 @@ import numpy as np
 
 from coolfront.errors import EntryError, InputError, SolverError, nearest_hint
 from coolfront.problem.constant import Constant
+from coolfront.problem.problem import Problem
 from coolfront.problem.units import Quantity
 from coolfront.problem.variable import Variable
 from coolfront.simulators.base import output
 from coolfront.simulators.builtin import ModelSimulator
+from coolfront.simulators.job import Job
 from coolfront.simulators.local import LocalPool
 from coolfront.study.assignments import read_value
+from coolfront.study.convergence import REFINEMENTS, Convergence
 from coolfront.study.definition import Definition
 from coolfront.study.faults import failure_with_log
 from coolfront.study.simulated import Setup
+
+_NO_DESIGN = np.empty((1, 0))
 
 
 @dataclass(frozen=True)
@@ -28,34 +34,57 @@ class Simulation:
     results: dict[str, Quantity]
     folder: Path
     files: list[Path]
+    convergence: dict[str, Convergence]
 
     def to_json(self) -> dict[str, Any]:
+        studied = {name: asdict(found) for name, found in self.convergence.items()}
         return {
             "results": {name: result.value for name, result in self.results.items()},
             "units": {name: result.unit for name, result in self.results.items()},
             "inputs": {name: given.value for name, given in self.inputs.items()},
             "files": [str(file) for file in self.files],
-        }
+        } | ({"mesh_study": studied} if studied else {})
 
 
-def simulate(definition: Definition, settings: Mapping[str, object], directory: Path) -> Simulation:
+def simulate(
+    definition: Definition, settings: Mapping[str, object], directory: Path, mesh_study: bool
+) -> Simulation:
     """Variables that are not set take the middle of their range, or their first choice."""
     fixed = _with_everything_fixed(definition, settings)
-    problem, nothing = fixed.problem, np.empty((1, 0))
-    if broken := [name for name, met in problem.rules_met(nothing).items() if not met[0]]:
+    problem, simulator = fixed.problem, fixed.simulator
+    if broken := [name for name, met in problem.rules_met(_NO_DESIGN).items() if not met[0]]:
         raise EntryError(("rules", broken[0]), "this design breaks the rule. Change it with --set.")
     folder = next(p for n in count(1) if not (p := directory.resolve() / f"{n:04}").exists())
-    job, pool = replace(fixed.job({}, folder), pictures=True), LocalPool(1)
-    folder.mkdir(parents=True)
+    jobs = [replace(fixed.job({}, folder), pictures=True)]
+    if mesh_study:
+        if not isinstance(simulator, ModelSimulator):
+            raise InputError("--mesh-study is for built-in models. Vary your own mesh with --set.")
+        finer = {f"finer{k}": replace(simulator, mesh_refinement=k) for k in REFINEMENTS[1:]}
+        jobs += [
+            replace(jobs[0], simulator=s, folder=folder / n, pictures=False)
+            for n, s in finer.items()
+        ]
+    with closing(LocalPool(1)) as pool:
+        (results, files), *others = [_solved(pool, job, problem) for job in jobs]
+    convergence = {
+        name: Convergence.of(result.value, *(other[name].value for other, _ in others))
+        for name, result in results.items()
+        if others and result.is_number
+    }
+    return Simulation(problem.inputs({}), results, folder, files, convergence)
+
+
+def _solved(pool: LocalPool, job: Job, problem: Problem) -> tuple[dict[str, Quantity], list[Path]]:
+    job.folder.mkdir(parents=True)
     outcome = pool.solve(job)
-    pool.close(abort=True)
-    measured, unread = Setup(problem, fixed.simulator).read(outcome.outputs)
+    measured, unread = Setup(problem, job.simulator).read(outcome.outputs)
     if failure := outcome.failure or unread:
-        raise SolverError(f"The run failed: {failure_with_log(failure, folder)}")
-    responses = problem.complete(nothing, {name: np.array([v]) for name, v in measured.items()})
-    results = {n: q for n, q in outcome.outputs.items() if not n.startswith("read ")}
-    results |= {n: output(v[0], problem.unit_of(n)) for n, v in responses.items()}
-    return Simulation(problem.inputs({}), results, folder, [folder / f for f in outcome.files])
+        raise SolverError(f"The run failed: {failure_with_log(failure, job.folder)}")
+    responses = problem.complete(_NO_DESIGN, {name: np.array([v]) for name, v in measured.items()})
+    read = {response.read.key for response in problem.responses.values() if response.read}
+    results = {name: value for name, value in outcome.outputs.items() if name not in read}
+    results |= {name: output(v[0], problem.unit_of(name)) for name, v in responses.items()}
+    return results, [job.folder / file for file in outcome.files]
 
 
 def _with_everything_fixed(definition: Definition, settings: Mapping[str, object]) -> Definition:

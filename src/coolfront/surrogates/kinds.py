@@ -7,10 +7,14 @@ import numpy as np
 from coolfront.errors import InputError, nearest_hint
 from coolfront.surrogates.base import Surrogate, Training
 from coolfront.surrogates.gp import GaussianProcess
+from coolfront.surrogates.network import Network
 from coolfront.surrogates.rsm import ResponseSurface
 from coolfront.surrogates.scoring import Score, score
 
-KINDS: dict[str, type[Surrogate]] = {"gp": GaussianProcess, "rsm": ResponseSurface}
+KINDS: dict[str, type[Surrogate]] = {k.kind: k for k in (GaussianProcess, ResponseSurface, Network)}
+
+# "auto" leaves networks out below this: they have more weights than there are runs.
+_RUNS_FOR_A_NETWORK = 100
 
 
 def fit(training: Training, seed: int) -> Surrogate:
@@ -20,16 +24,28 @@ def fit(training: Training, seed: int) -> Surrogate:
     return KINDS[kind].fit(training, seed)
 
 
-def ranked(
-    kinds: Sequence[str], training: Training, seed: int, test: Training | None = None
-) -> list[tuple[Surrogate, Score]]:
-    """Each kind fitted, and scored on the same held-out runs, best first. "auto" is all of them."""
+def check_kinds(kinds: Sequence[str]) -> None:
     for kind in kinds:
         if kind not in (known := [*KINDS, "auto"]):
             raise InputError(f"'{kind}' is not a kind of surrogate. {nearest_hint(kind, known)}")
-    models = [
-        KINDS[k].fit(training, seed) for k in (KINDS if "auto" in kinds else dict.fromkeys(kinds))
-    ]
+
+
+def ranked(
+    kinds: Sequence[str],
+    training: Training,
+    seed: int,
+    test: Training | None = None,
+    fitted: Sequence[Surrogate] = (),
+) -> list[tuple[Surrogate, Score]]:
+    """Each kind fitted, and scored on the same held-out runs, best first.
+
+    `fitted` holds any that were fitted to these runs already.
+    """
+    check_kinds(kinds)
+    automatic = ["gp", "rsm", *["network"] * (len(training) >= _RUNS_FOR_A_NETWORK)]
+    named = [each for kind in kinds for each in (automatic if kind == "auto" else [kind])]
+    ready = {model.kind: model for model in fitted}
+    models = [ready.get(kind) or KINDS[kind].fit(training, seed) for kind in dict.fromkeys(named)]
     singly_up_to = min(model.leave_one_out_up_to for model in models)
     pairs = [(model, score(model, training, seed, test, singly_up_to)) for model in models]
     return sorted(pairs, key=lambda pair: np.inf if pair[1].rmse is None else pair[1].rmse)

@@ -22,7 +22,7 @@ MOST_ROWS = 2500
 # More rows than this sharpen the forecasts, but tell little more about the hyperparameters.
 _ROWS_FOR_HYPERPARAMETERS = 120
 _OUTLIER_PASSES = 3
-_DESIGNS_AT_ONCE = 2048
+_DESIGNS_AT_ONCE = 1024
 
 Setting = tuple[tuple[bool, ...], Floats]
 

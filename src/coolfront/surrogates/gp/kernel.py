@@ -18,6 +18,7 @@ from coolfront.problem.variable import Variable
 
 _CONSTANT_VARIANCE = 4.0
 _NOISE_FLOOR = 1e-8
+_ROWS_AT_ONCE = 128  # keeps the temporaries of a large table small
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,15 @@ class Kernel:
         self.constant = _CONSTANT_VARIANCE * (1 + self.matern)
 
     def between(self, first: Coded, second: Coded) -> Floats:
-        linear, distance = self._linear(first, second), self._distance(first, second)
-        return self._sum(linear, (1 + distance + distance**2 / 3) * np.exp(-distance))
+        covariance = np.empty((len(first.columns), len(second.columns)))
+        for start in range(0, len(covariance), _ROWS_AT_ONCE):
+            rows = Coded(first.columns[start : start + _ROWS_AT_ONCE], first.owners)
+            distance = self._distance(rows, second)
+            matern = (1 + distance + distance**2 / 3) * np.exp(-distance)
+            covariance[start : start + _ROWS_AT_ONCE] = self._sum(
+                self._linear(rows, second), matern
+            )
+        return covariance
 
     def own_variance(self, points: Coded) -> Floats:
         return self._sum(points.columns**2 @ self.relevance[points.owners], np.ones(1))

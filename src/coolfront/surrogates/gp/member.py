@@ -32,29 +32,29 @@ class Member:
         self.rows, self.hyperparameters = rows, hyperparameters
         self.kernel = Kernel(hyperparameters[:-1])
         self.warp = Warp.fitted(float(hyperparameters[-1]), rows.shares)
+        self.targets = self.warp.forward(rows.shares)
         covariance = self.kernel.between(rows.points, rows.points)
         covariance.flat[:: len(covariance) + 1] += self.kernel.noise + rows.extra_noise
-        self.factor = np.linalg.cholesky(covariance)
-        self.targets = self.warp.forward(rows.shares)
-        self.weights = lapack.dpotrs(self.factor, self.targets, lower=True)[0]
+        self._factor = np.linalg.cholesky(covariance)
+        self._log_determinant = 2 * np.log(self._factor.diagonal()).sum()
+        self.weights = lapack.dpotrs(self._factor.T, self.targets)[0]
         self.freedom = _PRIOR_RUNS + np.count_nonzero(rows.extra_noise == 0) - 1
         self.variance = (_PRIOR_SQUARES + self.targets @ self.weights) / self.freedom
 
     @cached_property
     def whitener(self) -> Floats:
-        return np.asarray(lapack.dtrtri(self.factor, lower=True)[0])
+        """The inverse of the Cholesky factor, which takes the factor's place in memory."""
+        return np.asarray(lapack.dtrtri(vars(self).pop("_factor").T, overwrite_c=True)[0].T)
 
-    @cached_property
     def precision(self) -> Floats:
         return self.whitener.T @ self.whitener
 
     def log_likelihood(self) -> float:
-        determinant = np.log(self.factor.diagonal()).sum()
         stretch = self._log_stretch(self.warp)
-        return float(stretch - determinant - self.freedom / 2 * np.log(self.variance))
+        return float(stretch - (self._log_determinant + self.freedom * np.log(self.variance)) / 2)
 
     def gradient(self) -> Floats:
-        misfit = np.outer(self.weights, self.weights) / self.variance - self.precision
+        misfit = np.outer(self.weights, self.weights) / self.variance - self.precision()
         by_scales = np.tensordot(self._covariance_slopes, misfit) / 2
         target_slopes, stretch_slope = self._bend_slopes()
         return np.append(by_scales, stretch_slope - self.weights @ target_slopes / self.variance)

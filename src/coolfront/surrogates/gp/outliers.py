@@ -24,7 +24,7 @@ def doubtful_rows(member: Member, training: Training, most: int) -> Indices:
     deviation = np.abs(training.values - np.median(training.values))
     far = (deviation > _FAR_OUT * np.quantile(deviation, 0.7)) & ~training.trusted
 
-    precision, weights = member.precision.copy(), member.weights.copy()
+    precision, weights = member.precision(), member.weights.copy()
     squares, freedom = member.variance * member.freedom, member.freedom
     surprise = -ndtri(_DOUBT_RATE / len(training))
     open_rows = np.flatnonzero(~training.trusted & ~far).tolist()

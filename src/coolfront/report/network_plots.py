@@ -1,0 +1,88 @@
+"""Pictures and the table of an architecture search."""
+
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from coolfront.files import replace_file
+from coolfront.study.architectures import ArchitectureSearch
+from coolfront.surrogates.network.selection import ACTIVATIONS, Candidate
+from coolfront.tables import render_csv
+
+
+def write_search(name: str, search: ArchitectureSearch, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    stem, rows = re.sub(r"\W", "_", name), search.table()
+    replace_file(
+        folder / f"{stem}.csv", render_csv(list(rows[0]), [list(r.values()) for r in rows])
+    )
+    plain = name.replace("$", r"\$")  # matplotlib reads mathematics between dollar signs
+    error = f"RMSE of ln({plain})" if search.candidates[0].scaling.logged else f"RMSE of {plain}"
+    figures = {
+        "epochs": _by_epoch(search, error),
+        "sizes": _by_size(search, error),
+        "parity": _parity(search, plain),
+    }
+    for kind, figure in figures.items():
+        figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
+        replace_file(folder / f"{stem}_{kind}.png", picture.getvalue())
+
+
+def _best_of_each(search: ArchitectureSearch) -> list[Candidate]:
+    return [
+        next(c for c in search.finalists if c.net.architecture.activation == a) for a in ACTIVATIONS
+    ]
+
+
+def _by_epoch(search: ArchitectureSearch, error: str) -> Figure:
+    figure = Figure(figsize=(7, 4.2), layout="constrained")
+    axes = figure.subplots()
+    for index, candidate in enumerate(_best_of_each(search)):
+        epochs, label = (
+            np.arange(1, candidate.training_curves.shape[1]),
+            candidate.net.architecture.label,
+        )
+        axes.loglog(epochs, candidate.training_curves.mean(axis=0)[1:], f"C{index}-", label=label)
+        axes.loglog(epochs, candidate.validation_curves.mean(axis=0)[1:], f"C{index}--")
+    axes.set(xlabel="epoch", ylabel=error, title="Training (solid) and validation (dashed) rows")
+    axes.legend(title="layers x neurons")
+    return figure
+
+
+def _by_size(search: ArchitectureSearch, error: str) -> Figure:
+    figure = Figure(figsize=(12, 3.8), layout="constrained")
+    for axes, activation in zip(
+        figure.subplots(1, 4, sharex=True, sharey=True), ACTIVATIONS, strict=True
+    ):
+        own = [c for c in search.candidates if c.net.architecture.activation == activation]
+        for index, epochs in enumerate(
+            sorted({c.net.architecture.epochs for c in search.candidates})
+        ):
+            points = [
+                (c.net.size, c.validation_rmse) for c in own if c.net.architecture.epochs == epochs
+            ]
+            axes.loglog(
+                *np.reshape(points, (-1, 2)).T, f"C{index}o", ms=4, label=f"{epochs} epochs"
+            )
+        axes.set(title=activation, xlabel="weights")
+    figure.axes[0].set_ylabel(f"validation {error}")
+    figure.axes[-1].legend(title="stopped after", loc="lower left")
+    return figure
+
+
+def _parity(search: ArchitectureSearch, name: str) -> Figure:
+    figure = Figure(figsize=(12, 3.5), layout="constrained")
+    for axes, candidate in zip(
+        figure.subplots(1, 4, sharex=True, sharey=True), _best_of_each(search), strict=True
+    ):
+        for label, rows in (("training", search.training), ("test", search.test)):
+            axes.plot(rows.values, candidate.forecasts(rows)[0], ".", ms=4, alpha=0.6, label=label)
+        middle = float(search.test.values.mean())
+        axes.axline((middle, middle), slope=1, color="k", lw=0.6)
+        axes.set(title=candidate.net.architecture.label, xlabel=f"true {name}")
+    figure.axes[0].set_ylabel(f"forecast {name}")
+    figure.axes[0].legend()
+    return figure

@@ -1,0 +1,100 @@
+"""The architecture search on a study's runs: chosen on validation rows, then tested once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from coolfront.arrays import Floats, Indices
+from coolfront.errors import InputError
+from coolfront.problem.problem import Problem
+from coolfront.study.history import History
+from coolfront.study.loop import Progress, Watcher
+from coolfront.study.models import Comparison, compare, rows_of
+from coolfront.surrogates.base import Training
+from coolfront.surrogates.kinds import check_kinds
+from coolfront.surrogates.network.selection import Candidate, Effort, search_architectures
+
+_HELD_OUT_SHARE = 0.15
+_LEAST_RUNS = 40
+
+
+@dataclass(frozen=True)
+class ArchitectureSearch:
+    """One response's candidates, best first, with their training rows and the test rows."""
+
+    candidates: list[Candidate]
+    training: Training
+    test: Training
+
+    @property
+    def finalists(self) -> list[Candidate]:
+        epochs = self.candidates[0].net.architecture.epochs
+        return [c for c in self.candidates if c.net.architecture.epochs == epochs]
+
+    def table(self) -> list[dict[str, Any]]:
+        """Means over the starts. Only the finalists meet the test rows."""
+        finalists, rows = len(self.finalists), []
+        for rank, candidate in enumerate(self.candidates):
+            architecture, test_r2 = candidate.net.architecture, None
+            if rank < finalists and (variance := self.test.values.var()):
+                test_r2 = float(
+                    1 - np.mean((candidate.forecasts(self.test) - self.test.values) ** 2) / variance
+                )
+            rows.append(
+                {
+                    "activation": architecture.activation,
+                    "layers": len(architecture.layers),
+                    "neurons": architecture.layers[0],
+                    "weights": candidate.net.size,
+                    "starts": len(candidate.starts),
+                    "epochs": architecture.epochs,
+                    "training_rmse": float(candidate.training_curves[:, -1].mean()),
+                    "validation_rmse": candidate.validation_rmse,
+                    "test_r2": test_r2,
+                }
+            )
+        return rows
+
+
+def search_and_compare(
+    history: History, kinds: Sequence[str], effort: Effort, workers: int | None, watch: Watcher
+) -> tuple[Comparison, dict[str, ArchitectureSearch]]:
+    """Search for each measured response, and set the winner beside the other kinds named."""
+    check_kinds(kinds)
+    seed = history.definition.file.seed
+    if len(history.training) < _LEAST_RUNS:
+        raise InputError(
+            f"An architecture search needs at least {_LEAST_RUNS} finished runs, and there are "
+            f"{len(history.training)}. With so few, compare --surrogate gp,rsm instead."
+        )
+    rng = np.random.default_rng(seed)
+    if not any(run.held_out for run in history.having("done")):
+        tested = {history.training[row].id for row in _held_out(history.situation.designs, rng)}
+        history = replace(history, runs=[replace(r, held_out=r.id in tested) for r in history.runs])
+    checked = _held_out(history.situation.designs, rng)
+    searches, responses = {}, dict(history.problem.responses)
+    for name, response in history.problem.measured.items():
+        rows = rows_of(history, history.training, name)
+        test = rows_of(history, [run for run in history.having("done") if run.held_out], name)
+        training = rows.rows(np.delete(np.arange(len(rows)), checked))
+
+        def report(done: int, total: int, name: str = name) -> None:
+            watch(Progress(done, total, f"networks for {name}", "networks"))
+
+        candidates = search_architectures(
+            training, rows.rows(checked), effort, seed, workers, report
+        )
+        searches[name] = ArchitectureSearch(candidates, training, test)
+        responses[name] = response.model_copy(update={"network": candidates[0].net.architecture})
+    problem = Problem.model_validate(history.problem.model_dump() | {"responses": responses})
+    chosen = replace(history, definition=replace(history.definition, problem=problem))
+    return compare(chosen, ["network", *kinds]), searches
+
+
+def _held_out(designs: Floats, rng: np.random.Generator) -> Indices:
+    """A random share of the rows. Repeats of a design go together."""
+    distinct, group = np.unique(designs, axis=0, return_inverse=True)
+    picked = rng.permutation(len(distinct))[: max(1, round(_HELD_OUT_SHARE * len(distinct)))]
+    return np.flatnonzero(np.isin(group.ravel(), picked))

@@ -1,0 +1,80 @@
+"""Levenberg-Marquardt on |misses|² + decay |weights|², with the decay set by the evidence.
+
+The decay is the ratio of the noise's variance to the weights' (MacKay's Bayesian regularisation),
+so it needs no rows of its own and leaves the held-out ones untouched.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_solve
+
+from coolfront.arrays import Floats
+from coolfront.surrogates.network.perceptron import Perceptron
+
+_FIRST_DECAY = 1e-3
+_DECAY_RANGE = (1e-8, 1.0)
+_EPOCHS_BETWEEN_REVIEWS = 10
+_MOST_DAMPING = 1e10
+# Training has converged when so many epochs together gain less than this share of the misfit.
+_LEAST_GAIN = 1e-3
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """`noise` estimates the variance of the targets about the network."""
+
+    weights: Floats
+    rmse: float
+    decay: float
+    noise: float
+
+
+def first_epoch(net: Perceptron, inputs: Floats, rng: np.random.Generator) -> Epoch:
+    return Epoch(net.start(inputs, rng), np.inf, _FIRST_DECAY, np.inf)
+
+
+def epochs(net: Perceptron, inputs: Floats, targets: Floats, start: Epoch) -> Iterator[Epoch]:
+    """The state at the start and after each epoch, until convergence or the limit on epochs.
+
+    A start with no decay is plain least squares.
+    """
+    weights, decay, damping, freedom = start.weights, start.decay, 1.0, float(len(targets))
+    misses = targets - net(weights, inputs)
+    identity, reviewed = np.eye(net.size), np.inf
+    for epoch in range(net.architecture.epochs + 1):
+        squares = float(misses @ misses)
+        yield Epoch(weights, (squares / len(targets)) ** 0.5, decay, squares / freedom)
+        jacobian = net.jacobian(weights, inputs)
+        curvature = jacobian.T @ jacobian
+        if epoch and epoch % _EPOCHS_BETWEEN_REVIEWS == 0:
+            if abs(reviewed - squares) <= _LEAST_GAIN * squares:
+                return
+            reviewed = squares
+            if decay:
+                determined = net.size - decay * np.trace(
+                    np.linalg.inv(curvature + decay * identity)
+                )
+                freedom = max(len(targets) - determined, 1.0)
+                decay = float(
+                    np.clip(squares / freedom * determined / (weights @ weights), *_DECAY_RANGE)
+                )
+        descent = jacobian.T @ misses - decay * weights
+        cost = squares + decay * weights @ weights
+        while True:
+            factor = np.linalg.cholesky(curvature + (decay + damping) * identity)
+            step = cho_solve((factor.T, False), descent, check_finite=False)
+            trial = weights + step
+            trial_misses = targets - net(trial, inputs)
+            gain = cost - trial_misses @ trial_misses - decay * trial @ trial
+            if gain > 0:
+                # Damping follows how well the linear model foretold the gain.
+                agreement = gain / (step @ (descent + damping * step))
+                damping = max(
+                    damping * max(1 / 3, 1 - (2 * agreement - 1) ** 3), 1e-12 * curvature.trace()
+                )
+                weights, misses = trial, trial_misses
+                break
+            if (damping := 4 * damping) > _MOST_DAMPING:
+                return

@@ -1,0 +1,55 @@
+"""How designs and results are put to a network, and taken back."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from coolfront.arrays import Floats
+from coolfront.problem.polynomial import coded
+from coolfront.problem.space import Space
+from coolfront.surrogates.base import Training, keeping_sign
+
+# A positive response that spans more than this factor is learnt through its logarithm.
+_WIDE_SPAN = 3.0
+_MAX_EXPONENT = 300.0
+
+
+def network_inputs(space: Space, designs: Floats) -> Floats:
+    """Coded numbers, and a column for each choice."""
+    blocks = [
+        column[:, None] == np.arange(len(v.choices)) if v.choices else coded(v, column)[:, None]
+        for v, column in zip(space.variables.values(), designs.T, strict=True)
+    ]
+    return np.hstack(blocks).astype(float).round(10)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Standardises the response. `least` is set where forecasts keep their sign."""
+
+    logged: bool
+    mean: float
+    deviation: float
+    least: float
+
+    @classmethod
+    def of(cls, training: Training) -> Self:
+        values, response = training.values, training.response
+        is_positive = bool(values.min() > 0) and not response.may_cross_zero
+        is_wide = is_positive and bool(values.max() > _WIDE_SPAN * values.min())
+        logged = response.scale == "log" if response.scale else is_wide
+        targets = np.log(values) if logged else values
+        deviation = float(targets.std()) or 1e-9 * abs(float(targets[0])) or 1e-9
+        return cls(logged, float(targets.mean()), deviation, float(values.min()) * is_positive)
+
+    def inward(self, values: Floats) -> Floats:
+        return (((np.log(values) if self.logged else values) - self.mean) / self.deviation).round(
+            10
+        )
+
+    def outward(self, targets: Floats) -> Floats:
+        values = self.mean + self.deviation * targets
+        if self.logged:
+            return np.exp(np.clip(values, -_MAX_EXPONENT, _MAX_EXPONENT))
+        return keeping_sign(values, self.least) if self.least else values

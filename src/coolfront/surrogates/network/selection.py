@@ -1,0 +1,114 @@
+"""The search over architectures. It sees training and validation rows, and no test rows."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from coolfront.arrays import Floats
+from coolfront.problem.architecture import Activation, Architecture
+from coolfront.surrogates.base import Training
+from coolfront.surrogates.network.marquardt import epochs, first_epoch
+from coolfront.surrogates.network.perceptron import Perceptron
+from coolfront.surrogates.network.scaling import Scaling, network_inputs
+
+Effort = Literal["quick", "pruned", "full"]
+
+ACTIVATIONS: tuple[Activation, ...] = get_args(Activation)
+_SHAPES = [[n] for n in range(1, 11)] + [
+    [n] * depth for depth in range(3, 11) for n in range(4, 11)
+]
+GRID = [Architecture(layers=s, activation=a) for a in ACTIVATIONS for s in _SHAPES]
+# The networks that the paper chose go through every round, so that they can be compared.
+PUBLISHED = [Architecture(layers=[6], activation=a) for a in ACTIVATIONS] + [
+    Architecture(layers=[6] * 6, activation="sigmoid"),
+    Architecture(layers=[8] * 4, activation="tanh"),
+    Architecture(layers=[6] * 5, activation="gaussian"),
+    Architecture(layers=[7] * 3, activation="linear"),
+]
+
+# Each round: how many of the best so far enter it, the starts of each, and the epochs.
+_ROUNDS: dict[Effort, list[tuple[int, int, int]]] = {
+    "quick": [(0, 2, 60)],
+    "pruned": [(len(GRID), 1, 15), (24, 2, 80), (3, 5, 1000)],
+    "full": [(len(GRID), 5, 1000)],
+}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An architecture after its last round. The curves are (starts, epochs) RMSEs of the response,
+    or of its logarithm if the network learns that.
+    """
+
+    net: Perceptron
+    scaling: Scaling
+    starts: list[Floats]
+    training_curves: Floats
+    validation_curves: Floats
+
+    @property
+    def validation_rmse(self) -> float:
+        return float(self.validation_curves[:, -1].mean())
+
+    def forecasts(self, rows: Training) -> Floats:
+        """One row for each start."""
+        inputs = network_inputs(rows.space, rows.designs)
+        return np.array(
+            [self.scaling.outward(self.net(weights, inputs)) for weights in self.starts]
+        )
+
+
+def search_architectures(
+    training: Training,
+    validation: Training,
+    effort: Effort,
+    seed: int,
+    workers: int | None = None,
+    watch: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Candidate]:
+    """Every candidate: those that went furthest first, and among them the best on validation."""
+    scaling = Scaling.of(training)
+    inputs, unseen = (network_inputs(rows.space, rows.designs) for rows in (training, validation))
+    targets = scaling.inward(training.values)
+    wanted = scaling.inward(
+        np.maximum(validation.values, 1e-300) if scaling.logged else validation.values
+    )
+
+    def train(architecture: Architecture, count: int) -> Candidate:
+        net, starts = Perceptron(architecture, inputs.shape[1]), []
+        curves = np.empty((2, count, architecture.epochs + 1))
+        for start in range(count):
+            first = first_epoch(net, inputs, np.random.default_rng([seed, start]))
+            for number, epoch in enumerate(epochs(net, inputs, targets, first)):
+                misses = wanted - net(epoch.weights, unseen)
+                curves[:, start, number:] = [[epoch.rmse], [np.sqrt(np.mean(misses**2))]]
+            starts.append(epoch.weights)
+        return Candidate(net, scaling, starts, *(curves * scaling.deviation))
+
+    results: dict[str, Candidate] = {}
+    ranking, done = GRID, 0
+    total = sum(min(entrants + len(PUBLISHED), len(GRID)) for entrants, _, _ in _ROUNDS[effort])
+    # Threads will do: the time goes into matrix products, which release the interpreter's lock.
+    pool = ThreadPoolExecutor(workers or os.cpu_count())
+    try:
+        for entrants, count, limit in _ROUNDS[effort]:
+            field = {
+                a.label: a.model_copy(update={"epochs": limit})
+                for a in ranking[:entrants] + PUBLISHED
+            }
+            for label, candidate in zip(
+                field, pool.map(train, field.values(), [count] * len(field)), strict=True
+            ):
+                results[label] = candidate
+                watch(done := done + 1, total)
+            ranked = sorted(
+                results.values(), key=lambda c: (-c.net.architecture.epochs, c.validation_rmse)
+            )
+            ranking = [candidate.net.architecture for candidate in ranked]
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return ranked
