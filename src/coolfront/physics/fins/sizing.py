@@ -49,6 +49,9 @@ def _sizing(case: Fins, extent: Floats) -> Sizing:
     thinnest = layer * min(1.0, (0.7 / case.prandtl) ** (1 / 3))
     care, vortex = min(thinnest, 1.0) ** 0.3, vortex_scale(case)
     wake = WAKE * min(layer**0.8, 1.2) * vortex**0.6
+    # Stronger vortices keep their cores to the outlet, and the pressure drop then hangs on their
+    # exact spacing: at reynolds 100, 0.5 % in the period was 5 % in the pressure drop.
+    fading = min(10 / (case.reynolds * vortex), 1.0)
     (front, low), (back, high) = extent
 
     def background(points: Floats) -> Floats:
@@ -56,7 +59,8 @@ def _sizing(case: Fins, extent: Floats) -> Sizing:
         behind = np.maximum(x - back, 0)
         aside = np.maximum(np.maximum(low - y, y - high) - vortex - 0.1 * behind, 0)
         outside = np.hypot(aside, np.maximum(front - x, 0))
-        size: Floats = np.minimum(wake * (0.75 + 0.03 * behind / vortex) + GROWTH * outside, FAR)
+        in_wake = wake * (0.75 + 0.03 * fading * behind / vortex)
+        size: Floats = np.minimum(in_wake + GROWTH * outside, FAR)
         if case.sides == "wall":
             from_wall = CHANNEL[1, 1] - np.abs(y)
             from_corner = np.hypot(x - CHANNEL[0, 0], from_wall)
@@ -64,11 +68,11 @@ def _sizing(case: Fins, extent: Floats) -> Sizing:
         return size
 
     return Sizing(
-        wall=WALL * min(thinnest**0.8, 1.4),
+        wall=WALL * min(thinnest**0.8, 1.4) * fading**0.16,
         gap=1.0,
         turn=TURN * care,
         tip=TIP * care,
-        growth=GROWTH * care,
+        growth=GROWTH * min(care, fading**0.31),
         lattice=wake,
         background=background,
     )
