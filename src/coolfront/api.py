@@ -98,14 +98,17 @@ class Study:
         *,
         failure: str | None = None,
     ) -> None:
-        """Store a run: its results in the responses' units, or the reason why it failed."""
+        """Store a run: its results in the responses' units, or the reason why it failed.
+
+        A second result for the same design is ignored.
+        """
         problem = self.definition.problem
         values = design.design if isinstance(design, Suggestion) else design
-        outputs = {}
+        outputs = {name: output(value, "") for name, value in (results or {}).items()}
         for name, response in problem.measured.items() if failure is None else ():
-            if name not in (results or {}):
+            if results is None or name not in results:
                 raise InputError(f"The results have no '{name}'. Give it, or a `failure`.")
-            outputs[response.source(name)] = output((results or {})[name], response.unit)
+            outputs[response.source(name)] = output(results[name], response.unit)
         with self._writing() as (history, store):
             record(history, store, read_design(problem, values), Outcome(outputs, failure))
 
@@ -146,7 +149,7 @@ class Study:
     ) -> Simulation:
         """One run with pictures of its fields. It is not stored and costs no budget."""
         with self.definition.placing_errors():
-            return simulate(self.definition, settings or {}, self.out / "simulations", mesh_study)
+            return simulate(self.definition, settings or {}, self.out, mesh_study)
 
     @contextmanager
     def _reading(self) -> Iterator[tuple[History, Store]]:

@@ -76,6 +76,7 @@ def test_values_come_in_the_declared_unit(text, unit, expected):
         ("dP * 2", "", "Did you mean 'dp'"),
         ("hot + vague", "", "difference = true"),
         ("wall ** 4", "", "arbitrary zero"),
+        ("hot ** 4 - cold ** 4", "K^4", "difference = true"),
         ("exp(w)", "", "pure number"),
         ("w ** n", "", "fixed number"),
         ("coolant * 2", "", "is text"),
@@ -115,6 +116,7 @@ def test_conditions(text, expected):
     ("text", "message"),
     [
         ("w + length <= 60", "unit is unclear"),
+        ("w * length <= 30", "unit is unclear"),
         ("coolant == 'watr'", "Did you mean 'water'"),
         ("w * 2", "not a comparison"),
     ],

@@ -49,6 +49,8 @@ def test_what_is_no_unit(text):
         ("0.5 m/s", 0.5, "m/s"),
         ("water", "water", ""),
         ("6061-T6", "6061-T6", ""),
+        ("3d", "3d", ""),
+        ("2nd", "2nd", ""),
         ("2D", "2D", ""),
         ({"value": "21700 cell", "unit": ""}, "21700 cell", ""),
         ({"density": 998}, {"density": 998}, ""),

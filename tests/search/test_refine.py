@@ -121,3 +121,10 @@ def test_twelve_variables_of_twenty_levels_need_no_grid():
     problem = problem_of(variables, {"total": {"goal": "min"}})
     made = explore(problem, lambda **x: {"total": sum(x.values())}, budget=16, batch=14, verify=0)
     assert made[-1][1]["total"] < min(results["total"] for _, results in made[:14])
+
+
+@pytest.mark.parametrize("limit", [30, 60], ids=["out of reach", "optimum in a corner"])
+def test_the_budget_is_not_spent_on_near_copies(limit):
+    problem = problem_of(VARIABLES, {"t_max": {"goal": "min", "max": limit, "unit": "degC"}})
+    made = designs(explore(problem, plate, budget=11))
+    assert min(problem.space.room(made[[n]], made[:n])[0] for n in range(1, 11)) > 0.01

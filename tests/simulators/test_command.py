@@ -168,3 +168,12 @@ def test_a_drifting_monitor_is_flagged_and_not_recommended(study):
     verdict = run(study(MONITOR.replace("RATE", "0.98").replace("width *", "9 *"), entries=entries))
     assert [reason[:22] for reason in verdict.suspect.values()] == ["it is unsettled: probe"] * 2
     assert verdict.recommended is None
+
+
+def test_a_misspelt_column_is_an_error_and_the_runs_are_kept(study, tmp_path):
+    entries = PLATE + f'probe = {{ unit = "degC", {READ.replace("max(T)", "maxx(T)")} }}\n'
+    path = study(MONITOR.replace("RATE", "0.5"), budget=3, entries=entries)
+    with pytest.raises(InputError, match=r"responses.probe.*Did you mean 'max\(T\)'"):
+        run(path)
+    edit(path, "maxx(T)", "max(T)")
+    assert ([made.status for made in run(path).runs], len(calls(tmp_path))) == (["done"] * 3, 3)

@@ -109,3 +109,19 @@ def test_ask_and_tell(tmp_path):
     assert verdict.runs[0].failure == "mesh failed"
     assert all(run.results == plate(**run.design) for run in verdict.runs[1:])
     assert verdict.runs[6].forecast is not None
+
+
+def test_pasted_rows_stay_pending_under_a_where(tmp_path):
+    rows = [[*row, 1] for row in plate_rows(5)]
+    study = Study.load(
+        table_study(tmp_path, rows, "case,width,speed,t_max,dp,ok", "where = 'ok == 1'")
+    )
+    study.run()
+    append(tmp_path / "runs.csv", (study.out / "next.csv").read_text().splitlines()[1:])
+    assert [run.status for run in study.run().runs[5:]] == ["pending"] * 3
+
+
+def test_told_outputs_are_kept_for_responses_to_come(tmp_path):
+    path = write(tmp_path / "study.toml", PLATE)
+    Study.load(path).tell({"width": 4, "speed": 0.5}, plate(4, 0.5) | {"mass": 3})
+    assert Study.load(write(path, PLATE + "mass = {}")).verdict().runs[0].results["mass"] == 3

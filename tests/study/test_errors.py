@@ -58,7 +58,7 @@ def test_a_bad_study_file(cli, tmp_path, old, new, fragments):
 @pytest.mark.parametrize(
     ("old", "new", "fragments"),
     [
-        ("channel_width ", "chanel_width ", ["Did you mean 'channel_width'?"]),
+        ("channel_width  =", "chanel_width =", ["Did you mean 'channel_width'?"]),
         ("t_max  ", "tmax  ", ["no output", "Did you mean 't_max'?"]),
         ('"cold_plate"', '"coldplate"', ["Did you mean 'cold_plate'?"]),
         ('"5 mm"', '"5 kg"', ["constants.channel_height", "a unit like mm"]),

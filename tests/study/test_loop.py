@@ -154,7 +154,7 @@ def test_failed_runs_can_be_retried_at_no_cost(tmp_path):
 
 def test_when_every_run_fails_it_stops_shows_the_log_and_spends_nothing(tmp_path):
     study = function_study(tmp_path, budget=7, extra="print('no licence'); open('licence')")
-    with pytest.raises(CoolfrontError, match=r"(?s)first 4 runs all failed.*no licence"):
+    with pytest.raises(CoolfrontError, match=r"(?s)Every run so far failed \(4\).*no licence"):
         run(study)
     assert (len(calls(tmp_path)), verdict_of(study).spent) == (4, 0)
     (tmp_path / "licence").touch()
@@ -212,3 +212,54 @@ def test_the_store_keeps_every_input_and_output_with_its_unit(made, tmp_path):
         )
     assert (inputs["power"], inputs["width"][1]) == ([100, "W"], "mm")
     assert (outputs["rest"], outputs["dp"][1]) == ([2, ""], "Pa")
+
+
+def test_an_unchanged_solver_goes_on_speaking_the_old_units(made):
+    study, _ = made
+    edit(study, '[2, 8], unit = "mm"', '[0.2, 0.8], unit = "cm"')
+    edit(
+        study, '"degC", goal = "min", max = 60', '"K", difference = false, goal = "min", max = 333'
+    )
+    edit(study, "budget = 4", "budget = 5")
+    verdict = run(study)
+    width, speed = verdict.runs[-1].design.values()
+    assert verdict.runs[-1].results["t_max"] == pytest.approx(
+        plate(10 * width, speed)["t_max"] + 273.15
+    )
+    assert "width in mm, t_max in degC" in verdict.notes[0]
+
+
+def test_runs_that_are_set_aside_are_announced_before_any_new_run(made, tmp_path):
+    study, _ = made
+    edit(study, "100 W", "120 W")
+    heard = []
+    run(study, watch=lambda progress: heard.append((progress.notice, len(calls(tmp_path)))))
+    assert ("--keep-runs" in heard[0][0], heard[0][1]) == (True, 4)
+
+
+def test_kept_runs_that_lack_a_new_output_are_no_failures(made, tmp_path):
+    study, _ = made
+    edit(tmp_path / "sim.py", "rest=2", "mass=width")
+    edit(study, "[simulator]", 'mass = { max = 7 }\n[data]\nbaseline = "2"\n[simulator]')
+    verdict = run(study, keep_runs=True)
+    assert [r.status for r in verdict.runs] == ["done"] * 4
+    assert "no result for mass" in verdict.notes[0]
+
+
+def test_an_id_keeps_its_meaning_when_a_table_numbers_its_rows(tmp_path):
+    write(tmp_path / "t.csv", "run,width,speed,t_max,dp\n1,3,0.3,56,40\n2,4,0.4,20,1\n")
+    data = '[data]\ntables = ["t.csv"]\nexclude = ["2"]'
+    study = function_study(tmp_path, budget=2, search=data)
+    assert [r.id for r in run(study).runs] == ["1", "sim1", "sim2"]
+    edit(study, '["2"]', '["2", "sim1"]')
+    verdict = run(study)
+    assert ([r.id for r in verdict.runs], verdict.state) == (["1", "sim2"], "finished")
+
+
+def test_a_solver_that_breaks_midway_stops_the_study(tmp_path):
+    extra = "assert len(open('calls.jsonl').readlines()) < 5 or os.path.exists('ok'), 'no licence'"
+    study = function_study(tmp_path, budget=10, extra=extra)
+    with pytest.raises(CoolfrontError, match="--retry-failed"):
+        run(study)
+    (tmp_path / "ok").touch()
+    assert [r.status for r in run(study, retry_failed=True).runs] == ["done"] * 10

@@ -3,7 +3,7 @@
 import pytest
 from studies import PLATE, edit, plate_rows, read_csv, table_study, verdict_of, write
 
-from coolfront import Study
+from coolfront import InputError, Study
 
 HAND_MADE = [
     ["hot", 2, 0.2, 70, 5],
@@ -187,3 +187,25 @@ def test_auto_says_which_surrogate_won(tmp_path):
     entries = PLATE.replace('"Pa"', '"Pa", surrogate = "auto"')
     verdict = verdict_of(table_study(tmp_path, plate_rows(8), entries=entries))
     assert noted(verdict, f"For dp, {verdict.models['dp'].kind} won", "gp", "rsm")
+
+
+def test_tables_in_different_units_need_the_entrys_unit(tmp_path):
+    entries = PLATE.replace('unit = "Pa", ', "")
+    study = table_study(tmp_path, HAND_MADE, "case,width,speed,t_max,dp [Pa]", entries=entries)
+    write(tmp_path / "more.csv", "case,width,speed,t_max,dp [kPa]\nnew,8,0.2,51,0.008\n")
+    edit(study, '"runs.csv"', '"runs.csv", "more.csv"')
+    with pytest.raises(InputError, match=r"Pa and kPa\. Add its `unit`"):
+        verdict_of(study)
+
+
+def test_a_diverged_value_is_a_failure_and_a_slip_is_not_scored(tmp_path):
+    rows = plate_rows(14)
+    rows[2][4], rows[5][3] = 1e200, 1e6
+    verdict = verdict_of(table_study(tmp_path, rows))
+    assert (verdict.runs[2].status, list(verdict.suspect)) == ("failed", ["R6"])
+    assert (verdict.models["t_max"].rows, verdict.models["t_max"].rmse < 2) == (12, True)
+
+
+def test_a_formula_that_lands_on_its_limit_meets_it(tmp_path):
+    entries = PLATE + 'fill = { formula = "width * 0.1", max = 0.3 }\n'
+    assert verdict_of(table_study(tmp_path, HAND_MADE, entries=entries)).recommended.id == "cheap"

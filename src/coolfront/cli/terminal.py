@@ -39,6 +39,8 @@ def progress_bar() -> Iterator[Watcher]:
         task = bar.add_task("reading the study", total=None)
 
         def watch(progress: Progress) -> None:
+            if progress.notice:
+                console.print(f"Note: {progress.notice}", style="yellow")
             bar.update(
                 task,
                 completed=progress.done,

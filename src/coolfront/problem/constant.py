@@ -10,8 +10,8 @@ from coolfront.errors import InputError
 from coolfront.problem.entry import Measured
 from coolfront.problem.units import Quantity, is_unit, split_quantity
 
-# Written without a space, "2D" and "3M" are names, though D and M are units too.
-_NAME_WITH_A_DIGIT = re.compile(r"\d+[A-JL-UX-Z]")
+# Written without a space, "2D", "3d" and "2nd" are names, though their letters are units too.
+_NAME_WITH_A_DIGIT = re.compile(r"\d+([A-JL-UX-Z]|[a-fi-kn-rt-z]|st|nd|rd|th)")
 
 
 class Constant(Measured):

@@ -95,7 +95,8 @@ class Response(Measured):
 
     def slack(self, values: Floats) -> Floats:
         """How far the values are inside the nearer limit; negative outside it."""
-        return np.minimum(values - self.lowest, self.highest - values)
+        slack = np.minimum(values - self.lowest, self.highest - values)
+        return np.where(np.abs(slack) < 1e-12 * np.abs(values), 0.0, slack)  # 3 * 0.1 meets 0.3
 
     def noise(self, values: Floats) -> Floats:
         """The differences, at these values, that are too small to mean anything."""

@@ -21,7 +21,7 @@ class Term:
     evaluate: Callable[[Values], Any]
     unit: str = ""
     difference: bool | None = None
-    # Parts in different units were added, so a plain number beside it would be ambiguous.
+    # It has parts in different units of one kind, so a plain number beside it would be ambiguous.
     mixed: bool = False
 
     def in_unit(self, unit: str, difference: bool | None = None) -> "Term":
@@ -34,7 +34,7 @@ def combine(operation: Callable[[Any, Any], Any], left: Term, right: Term) -> Te
     """Apply an operation that needs both sides in one unit: a sum, a comparison, min or max."""
     if bool(left.unit) != bool(right.unit) and (left.mixed or right.mixed):
         raise InputError(
-            "a number without a unit stands beside a sum of different units, so its unit is "
+            "a number without a unit stands beside a mix of units, so its unit is "
             'unclear. Make it a constant with a unit, such as "60 mm".'
         )
     if parse_unit(left.unit).dimensionality != parse_unit(right.unit).dimensionality and (
@@ -64,10 +64,14 @@ def multiply(left: Term, right: Term, *, divide: bool = False) -> Term:
         scaled = left if left.unit else right
         return replace(scaled, evaluate=evaluate, mixed=left.mixed or right.mixed)
     unit = _factor_unit(left) * _factor_unit(right) ** (-1 if divide else 1)
-    return _derived(evaluate, unit, left.mixed or right.mixed)
+    if not divide and has_offset(left.unit) and has_offset(right.unit):
+        _require_difference(left, right)
+    mixed = registry().Quantity(1.0, unit).to_reduced_units().magnitude != 1
+    return _derived(evaluate, unit, mixed or left.mixed or right.mixed)
 
 
 def power(base: Term, exponent: float) -> Term:
+    _require_difference(base)
     unit = _factor_unit(base) ** exponent
     return _derived(lambda v: np.power(base.evaluate(v), exponent), unit, base.mixed)
 
@@ -90,6 +94,15 @@ def _is_difference(operation: Callable[[Any, Any], Any], left: Term, right: Term
         return False
     kinds = [term.difference for term in (left, right) if term.unit]
     return True if all(kinds) else None
+
+
+def _require_difference(*terms: Term) -> None:
+    for term in terms:
+        if has_offset(term.unit) and term.difference is None:
+            raise InputError(
+                f"a power of a value in {term.unit} is right only for a temperature difference. "
+                "Add `difference = true` to its entry if it is one, or else give it in K."
+            )
 
 
 def _factor_unit(term: Term) -> Any:

@@ -20,6 +20,7 @@ _REFERENCE = 1.1
 _BEST_CREDIBLE = -0.5
 # A failure costs a run and teaches the surrogates nothing, so doubt about it weighs heavily.
 _FAILURE_AVERSION = 4
+_NEGLIGIBLE_GAIN = 1e-5
 _MOST_FRONT_POINTS = {1: 1, 2: 200, 3: 100, 4: 40}
 
 
@@ -107,7 +108,9 @@ class Candidates:
 class Acquisition:
     """Expected hypervolume gain over the feasible runs, as a share of what seems attainable."""
 
-    def __init__(self, candidates: Candidates, achieved: Floats, cost_spread: Floats) -> None:
+    def __init__(
+        self, candidates: Candidates, achieved: Floats, cost_spread: Floats, aim: Aim
+    ) -> None:
         active = candidates.rows(candidates.front)
         known = np.vstack([active.costs[np.isfinite(active.costs).all(axis=1)], achieved])
         known = known[nondominated(known)] if len(known) else np.zeros((1, len(cost_spread)))
@@ -121,6 +124,11 @@ class Acquisition:
             front = front[np.argsort(front[:, 0])[np.linspace(0, len(front) - 1, most).astype(int)]]
         self._boxes = open_boxes(front, reference)
         self._attainable = hypervolume(self._scaled(known), reference)
+        # With one goal, a gain well within its resolution is not worth a run.
+        goals = list(aim.problem.goals.values())
+        self.negligible = _NEGLIGIBLE_GAIN
+        if len(goals) == 1 and len(achieved):
+            self.negligible = 0.1 * float((goals[0].noise(self._ideal) / self._scale)[0])
 
     def __call__(self, candidates: Candidates) -> Floats:
         draws = np.maximum(self._scaled(candidates.cost_draws), _BEST_CREDIBLE).swapaxes(0, 1)

@@ -15,7 +15,8 @@ _BROOD = 200
 _FRONT_REACHES = (0.2, 0.1, 0.05)
 _GAIN_REACHES = (0.15, 0.06, 0.02)
 _VERIFY_CHANCE = 0.5
-_NEGLIGIBLE_GAIN = 1e-7
+# With no gain in sight, a run goes at least this many shares from every other.
+_FRESH_GROUND = 0.1
 
 
 def refine(situation: Situation, count: int) -> list[Proposal]:
@@ -82,7 +83,7 @@ class _Chooser:
             pool += self._breed(pool.designs[pool.front], reach)
         expected = self._assess(self.pending)
         achieved = np.vstack([self.achieved, expected.costs[expected.feasible]])
-        acquisition = Acquisition(pool, achieved, self.cost_spread)
+        acquisition = Acquisition(pool, achieved, self.cost_spread, self.aim)
         gains = acquisition(pool) * self._novelty(pool)
         for reach in _GAIN_REACHES:
             brood = self._breed(pool.designs[np.argsort(-gains, kind="stable")[:10]], reach)
@@ -91,10 +92,12 @@ class _Chooser:
         if not new.any():
             return None
         if role == "verify":
-            on_front = np.isin(np.arange(len(pool)), pool.front) & new & (gains > _NEGLIGIBLE_GAIN)
+            on_front = (
+                np.isin(np.arange(len(pool)), pool.front) & new & (gains > acquisition.negligible)
+            )
             likely = on_front & (pool.chance >= _VERIFY_CHANCE)
             new = likely if likely.any() else new
-        pool, gains = pool.rows(new), gains[new]
+        pool, gains = pool.rows(new), gains[new] * (gains[new] > acquisition.negligible)
         best, why = self._best(pool, gains, achieved)
         if role == "verify":
             why = f"checks the frozen model; {why}"
@@ -102,14 +105,13 @@ class _Chooser:
 
     def _best(self, pool: Candidates, gains: Floats, achieved: Floats) -> tuple[int, str]:
         best = int(gains.argmax())
-        if gains[best] > _NEGLIGIBLE_GAIN:
+        if gains[best] > 0:
             return best, self._reason(pool.costs[best], achieved)
-        if not len(achieved):
-            closeness = np.where(
-                pool.success >= min(0.5, pool.success.max()), pool.hopeful_margin, -np.inf
-            )
-            return int(closeness.argmax()), "has the best hope of meeting the limits"
         room = self.problem.space.room(pool.designs, self.taken)
+        if not len(achieved):
+            fresh = room * pool.success >= min(_FRESH_GROUND, (room * pool.success).max())
+            closeness = np.where(fresh, pool.hopeful_margin, -np.inf)
+            return int(closeness.argmax()), "has the best hope of meeting the limits"
         return int((room * pool.success).argmax()), "explores, as the front looks complete"
 
     def _reason(self, costs: Floats, achieved: Floats) -> str:
@@ -125,10 +127,10 @@ class _Chooser:
         return "fills a gap in the front"
 
     def _novelty(self, candidates: Candidates) -> Floats:
-        """A polynomial misses its own runs, and would expect to gain by all but repeating one."""
+        """A model misses its own runs, and would expect to gain by all but repeating one."""
         blur = max(surrogate.blur for surrogate in self.model.surrogates.values())
         room = self.problem.space.room(candidates.designs, self.taken)
-        return np.minimum(room / blur, 1) ** 2 if blur else np.sign(room)
+        return np.minimum(room / blur, 1) ** 2
 
     def _assess(self, designs: Floats) -> Candidates:
         return Candidates.assess(designs, self.model, self.aim, self.success)

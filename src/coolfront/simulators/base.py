@@ -73,7 +73,7 @@ def output(value: object, unit: str) -> Quantity:
     if isinstance(value, bool):
         return Quantity(value)
     try:
-        number = math.nan if isinstance(value, str | bytes) else float(value)  # type: ignore[arg-type]
+        number = float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     return Quantity(number, unit) if math.isfinite(number) else Quantity(str(value)[:200])

@@ -15,6 +15,7 @@ from coolfront.problem.units import Quantity
 from coolfront.simulators.base import OWN_FILES, Outcome, Quantities, digest, output
 from coolfront.simulators.monitors import read_monitor
 from coolfront.simulators.processes import ended
+from coolfront.simulators.sources import source_digests
 from coolfront.simulators.template import PLACEHOLDER, Template, check_placeholder, digest_of, fill
 
 DESIGN_FILE, RESULTS_FILE = "design.json", "results.json"
@@ -22,6 +23,7 @@ DESIGN_FILE, RESULTS_FILE = "design.json", "results.json"
 # A script that the command names decides the results as the template does. Other files that it
 # names may be logs or licences, which change without changing anything.
 _SCRIPTS = {".py", ".sh", ".bat", ".cmd", ".ps1", ".jou", ".wbjn", ".java", ".m", ".jl", ".pl"}
+_LONGEST_PATH = 250
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,14 @@ class CommandSimulator:
             with at_entry("simulator", "command"):
                 for name in PLACEHOLDER.findall(argument.encode()):
                     check_placeholder(name.decode(), names, repr(argument))
-            is_script = Path(argument).suffix in _SCRIPTS or (
-                position == 0 and argument[:2] == "./"
+            if len(argument) > _LONGEST_PATH:  # inline code, which the file system would refuse
+                continue
+            is_program = (
+                position < 2
+                and argument not in (DESIGN_FILE, RESULTS_FILE)
+                and not Path(argument).is_absolute()
             )
+            is_script = is_program or Path(argument).suffix in _SCRIPTS
             is_copied = (
                 copied
                 and not Path(argument).is_absolute()
@@ -120,5 +127,7 @@ class CommandSimulator:
         return Outcome(outputs, checks=checks)
 
     def _fingerprint(self) -> str:
-        scripts = [digest_of(script) for script in self.scripts.values()]
+        scripts = [
+            source_digests(s) if s.suffix == ".py" else digest_of(s) for s in self.scripts.values()
+        ]
         return f"command {digest(self.command, scripts, self.template and self.template.digests())}"

@@ -1,18 +1,17 @@
 """The user's Python function as a simulator."""
 
-import ast
 import os
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from hashlib import sha256
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from coolfront.errors import InputError, SolverError, nearest_hint
 from coolfront.simulators.base import Outcome, Quantities, digest, output
+from coolfront.simulators.sources import names_defined, source_digests
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class FunctionSimulator:
         file = directory / file_name
         if not file.is_file():
             raise InputError(f"{file} does not exist. Paths are relative to the study file.")
-        defined = _names_defined(_parse(file))
+        defined = names_defined(file)
         if function not in defined and "*" not in defined:
             hint = nearest_hint(function, defined)
             raise InputError(f"{file_name} does not define '{function}'. {hint}")
@@ -80,45 +79,4 @@ def _import(file: Path, function: str, fingerprint: str) -> Callable[[dict[str, 
 
 
 def _fingerprint(file: Path, function: str) -> str:
-    """Covers the file and the modules beside it that it imports, whatever their line endings."""
-    sources, unread = {}, [file]
-    while unread:
-        path = unread.pop()
-        name = path.relative_to(file.parent).as_posix() if path != file else ""
-        if name not in sources:
-            sources[name] = sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-            for module in _modules_imported(_parse(path)):
-                unread += [
-                    *file.parent.glob(f"{module}.py"),
-                    *file.parent.glob(f"{module}/**/*.py"),
-                ]
-    return f"python {function} {digest(sources)}"
-
-
-def _parse(file: Path) -> ast.Module:
-    try:
-        return ast.parse(file.read_bytes(), filename=str(file))
-    except SyntaxError as error:
-        raise InputError(f"{file}, line {error.lineno}: {error.msg}. Correct that line.") from error
-
-
-def _modules_imported(tree: ast.Module) -> set[str]:
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            names.append(node.module)
-    return {name.partition(".")[0] for name in names}
-
-
-def _names_defined(tree: ast.Module) -> list[str]:
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.append(node.name)
-        elif isinstance(node, ast.alias):
-            names.append(node.asname or node.name)
-        elif isinstance(node, ast.Assign) and node in tree.body:
-            names += [target.id for target in node.targets if isinstance(target, ast.Name)]
-    return names
+    return f"python {function} {digest(source_digests(file))}"

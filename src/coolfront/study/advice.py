@@ -62,13 +62,17 @@ def advise(
         go_on = "Raise `budget` and run again"
     else:
         gains = [suggestion.gain for suggestion in upcoming if suggestion.role != "imported"]
-        go_on = "Run the designs in next.csv, add them to your table and run again"
+        table = "your table" if history.tables else "a table listed under [data]"
+        go_on = f"Run the designs in next.csv, add them to {table} and run again"
     if not gains and finished:
         return Advice(False, "Stop: every design that the variables and rules allow has been run.")
     if not (problem.goals or problem.limits):
         return Advice(not finished, "Give a response a `goal` or a limit to get a recommendation.")
     if (None in gains or not gains) and not needs_first_runs(history.situation):
-        return Advice(True, f"{go_on}: they are the next step of {search.strategy}.")
+        reasons = dict.fromkeys(s.why.partition(":")[0] for s in upcoming) or [
+            "a suspect run needs a check"
+        ]
+        return Advice(True, f"{go_on} ({'; '.join(reasons)}).")
     if None in gains or not gains:
         return Advice(True, f"{go_on}: there are too few runs yet to tell where the front is.")
     gain = float(sum(g or 0 for g in gains[:_RUNS_AHEAD]))
@@ -80,7 +84,7 @@ def advise(
     what = "the front" if len(problem.goals) > 1 else "the best design"
     runs = counted(min(len(gains), _RUNS_AHEAD), "more run")
     by = "less than 0.1 %" if gain < 0.001 else f"about {amount(100 * gain, '%', digits=2)}"
-    expected = f"{runs} should improve {what} by {by}"
+    expected = f"{runs} should improve {what} by {by}" + " of the span" * (len(problem.goals) < 2)
     if gain >= _WORTHWHILE_GAIN:
         return Advice(True, f"{go_on}: {expected}.", gain)
     return Advice(False, f"You can stop: {expected}.", gain)

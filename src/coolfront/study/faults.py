@@ -1,9 +1,11 @@
 """Telling a broken set-up from a bad design, before the budget is spent on it."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
 
 from coolfront.errors import CoolfrontError
+from coolfront.search.strategy import Role
 from coolfront.simulators.base import LOG_FILE
 from coolfront.simulators.command import DESIGN_FILE, CommandSimulator
 from coolfront.simulators.job import log_tail
@@ -11,6 +13,7 @@ from coolfront.study.history import History
 from coolfront.study.store import Store
 
 FIRST_RUNS = 4
+_FAILURES_IN_A_ROW = 5
 
 
 def check_first_runs(history: History, store: Store) -> CoolfrontError | None:
@@ -25,7 +28,7 @@ def check_first_runs(history: History, store: Store) -> CoolfrontError | None:
         run, solve = failed[-1]
         account = failure_with_log(run.failure or "", store.directory / (solve.folder or ""))
         return CoolfrontError(
-            f"The first {len(failed)} runs all failed, so the study stopped. They cost no budget. "
+            f"Every run so far failed ({len(failed)}), so the study stopped, at no cost in budget. "
             f"Mend the cause and run the same command again.\nRun {run.id}: {account}"
         )
     answers = {tuple(run.results[name] for name in history.problem.measured) for run in done}
@@ -37,6 +40,32 @@ def check_first_runs(history: History, store: Store) -> CoolfrontError | None:
             "{{ name }} placeholders. If this is right, run the same command again."
         )
     return None
+
+
+@dataclass
+class Outage:
+    """Watches for a solver that worked and then broke, as when its licence goes.
+
+    The search steers clear of failing regions, so its choices do not fail time after time.
+    """
+
+    failures: list[str] = field(default_factory=list)
+
+    def check(self, role: Role, failure: str | None, folder: Path) -> CoolfrontError | None:
+        self.failures = (
+            [*self.failures, failure] if failure and role in ("refine", "verify") else []
+        )
+        if (
+            len(self.failures) < _FAILURES_IN_A_ROW
+            or len(set(self.failures[-_FAILURES_IN_A_ROW:])) > 1
+        ):
+            return None
+        return CoolfrontError(
+            f"The last {_FAILURES_IN_A_ROW} runs failed in the same way, so the study stopped. If "
+            "the designs were not at fault, mend the cause and add --retry-failed, which costs no "
+            "budget. Otherwise run the same command again.\n"
+            + failure_with_log(failure or "", folder)
+        )
 
 
 def failure_with_log(failure: str, folder: Path) -> str:

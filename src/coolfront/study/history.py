@@ -9,26 +9,36 @@ from typing import Self
 import numpy as np
 
 from coolfront.arrays import Floats
-from coolfront.errors import EntryError
+from coolfront.errors import EntryError, nearest_hint
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
 from coolfront.search.strategy import Situation
-from coolfront.study.definition import Definition
+from coolfront.study.definition import DataSettings, Definition
 from coolfront.study.imported import BLANK, import_runs, read_tables
 from coolfront.study.run import Run, Suggestion, recall_design, results_of
 from coolfront.study.simulated import Setup, simulated_runs
+from coolfront.study.solver_units import SolverUnits
 from coolfront.study.store import Solve, Store
 from coolfront.study.wording import counted, listed
 from coolfront.tables import Table
 
+# Only a solver that has diverged gives results of this size.
+_DIVERGED = 1e30
+
 
 @dataclass(frozen=True)
 class History:
+    """`written_off` counts excluded runs that cost budget. `changes` holds those of the `notes`
+    that a user should hear before any more runs are made.
+    """
+
     definition: Definition
     tables: list[Table]
     runs: list[Run]
     left_out: list[Design]
+    written_off: int
     set_aside: list[Solve]
+    changes: list[str]
     notes: list[str]
 
     @classmethod
@@ -36,14 +46,29 @@ class History:
         tables = read_tables(definition) if tables is None else tables
         problem, data = definition.problem, definition.file.data
         simulated, aside = simulated_runs(Setup(problem, definition.simulator), store)
-        imported = import_runs(definition, tables, {run.id for run in simulated})
-        notes = imported.notes + [
-            f"{counted(len(solves), 'earlier run')} set aside, not deleted: {reason}. If that "
+        imported = import_runs(definition, tables)
+        # An id must never change its meaning, so numbers are left to a table that uses them.
+        prefix = "sim" if any(label.isdigit() for label in imported.ids) else ""
+        simulated = [replace(run, id=prefix + run.id) for run in simulated]
+        solves = [solve for group in aside.values() for solve in group]
+        _check_ids(
+            data,
+            [
+                *imported.ids,
+                *(r.id for r in simulated),
+                *(f"{prefix}{s.design_id}" for s in solves),
+            ],
+        )
+        changes = SolverUnits.of(definition, store).notes + [
+            f"{counted(len(group), 'earlier run')} set aside, not deleted: {reason}. If that "
             "does not change the results, run once with --keep-runs."
-            for reason, solves in aside.items()
+            for reason, group in aside.items()
         ]
-        left_out = imported.left_out + [run.design for run in simulated if run.id in data.exclude]
+        notes = changes + imported.notes
+        excluded = [run for run in simulated if run.id in data.exclude]
         simulated = [run for run in simulated if run.id not in data.exclude]
+        if excluded:
+            notes.append(f"Left out by `exclude`: {listed([run.id for run in excluded])}.")
         if any(run.status == "done" for run in simulated) and any(r.excused for r in simulated):
             excused = [run.id for run in simulated if run.excused]
             simulated = [run for run in simulated if not run.excused]
@@ -53,8 +78,18 @@ class History:
             )
         runs = _with_suggestions(problem, imported.runs, store) + simulated
         runs = [replace(run, trusted=True) if run.id in data.trust else run for run in runs]
-        solves = [solve for group in aside.values() for solve in group]
-        return cls(definition, tables, _judged(problem, runs), left_out, solves, notes)
+        left_out = imported.left_out + [run.design for run in excluded]
+        written_off = sum(run.is_charged for run in excluded)
+        return cls(
+            definition,
+            tables,
+            _judged(problem, runs),
+            left_out,
+            written_off,
+            solves,
+            changes,
+            notes,
+        )
 
     def refreshed(self, store: Store) -> Self:
         """With the store's news but the same tables, so that a half-saved one stops no run."""
@@ -75,7 +110,9 @@ class History:
     @property
     def returned(self) -> int:
         """How much of the budget is used up."""
-        return sum(run.is_charged and run.status != "pending" for run in self.runs)
+        return self.written_off + sum(
+            run.is_charged and run.status != "pending" for run in self.runs
+        )
 
     def designs(self, runs: Iterable[Run]) -> Floats:
         return self.problem.space.encode(run.design for run in runs)
@@ -113,7 +150,7 @@ class History:
             pending=self.designs(pending + held_back + sealed),
             failed=self.designs(run for run in failed if not run.excused),
             skipped=np.vstack([self.designs(skipped), self.problem.space.encode(self.left_out)]),
-            spent=sum(run.is_charged for run in self.runs),
+            spent=self.written_off + sum(run.is_charged for run in self.runs),
             refined=sum(run.role == "refine" and run.is_charged for run in self.runs),
             still_learning=any(run.role != "verify" for run in pending),
         )
@@ -153,6 +190,19 @@ def _with_suggestions(problem: Problem, runs: list[Run], store: Store) -> list[R
     return matched
 
 
+def _check_ids(data: DataSettings, ids: list[str]) -> None:
+    named = {
+        "exclude": data.exclude,
+        "trust": data.trust,
+        "baseline": [data.baseline] if data.baseline else [],
+    }
+    for key, labels in named.items():
+        for label in labels:
+            if label not in ids:
+                hint = nearest_hint(label, ids)
+                raise EntryError(("data", key), f"no run has the id '{label}'. {hint}")
+
+
 def _judged(problem: Problem, runs: list[Run]) -> list[Run]:
     """Add the formulas to each finished run, and say whether it meets the limits."""
     rows = [index for index, run in enumerate(runs) if run.status == "done"]
@@ -168,8 +218,8 @@ def _judged(problem: Problem, runs: list[Run]) -> list[Run]:
                 f"run {run.id} gave {values[logged[0]]:g}, which has no logarithm. Remove `scale`."
             )
             raise EntryError(("responses", logged[0], "scale"), reason)
-        if undefined := [name for name, value in values.items() if not np.isfinite(value)]:
-            failure = f"the formula for {undefined[0]} has no finite value here."
+        if undefined := [name for name, value in values.items() if not abs(value) < _DIVERGED]:
+            failure = f"{undefined[0]} is {values[undefined[0]]:g}, which is no physical value."
             judged[index] = replace(run, status="failed", results={}, failure=failure)
         else:
             judged[index] = replace(run, results=values, feasible=bool(feasible[position]))

@@ -12,6 +12,7 @@ from coolfront.problem.entry import Measured
 from coolfront.problem.formula import Scope, compile_condition, names_in
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
+from coolfront.problem.units import parse_unit
 from coolfront.study.columns import Binding, label_of, read_designs
 from coolfront.study.definition import DataSettings, Definition
 from coolfront.study.run import Run
@@ -26,6 +27,7 @@ _SAME_CONSTANT = 1e-4
 class Imported:
     """`left_out` holds the designs of rows that the user's own filters removed."""
 
+    ids: list[str]
     runs: list[Run]
     left_out: list[Design]
     notes: list[str]
@@ -39,10 +41,10 @@ def read_tables(definition: Definition) -> list[Table]:
     return [read_table(path, sheet) for path, sheet in sources]
 
 
-def import_runs(definition: Definition, tables: list[Table], reserved_ids: set[str]) -> Imported:
+def import_runs(definition: Definition, tables: list[Table]) -> Imported:
     problem, data = definition.problem, definition.file.data
-    ids = _ids(tables, reserved_ids)
-    _check_ids(data, [*reserved_ids, *(run_id for of_table in ids for run_id in of_table)])
+    ids = _ids(tables)
+    _check_units_agree(problem, tables)
     runs, left_out = [], []
     dropped: defaultdict[str, list[str]] = defaultdict(list)
     for table, table_ids in zip(tables, ids, strict=True):
@@ -51,12 +53,14 @@ def import_runs(definition: Definition, tables: list[Table], reserved_ids: set[s
         other_constants = _other_constants(problem, table)
         for index, (row, run_id) in enumerate(zip(table.rows, table_ids, strict=True)):
             design = designs[index]
-            if run_id in data.exclude or (data.where and not wanted[index]):
+            # A row that waits for its results has nothing yet for `where` to judge.
+            is_blank = all(x is None for x in results[index].values())
+            if run_id in data.exclude or (data.where and not wanted[index] and not is_blank):
                 dropped["left out by `exclude` or `where`"].append(run_id)
                 if isinstance(design, dict) and not _foreign_choice(problem, design):
                     left_out.append(design)
             elif isinstance(design, InputError):
-                if not row.failure and any(x is not None for x in results[index].values()):
+                if not (row.failure or is_blank):
                     raise design
                 dropped["left out, having neither a full design nor results"].append(run_id)
             elif reason := other_constants[index] or _foreign_choice(problem, design):
@@ -71,7 +75,7 @@ def import_runs(definition: Definition, tables: list[Table], reserved_ids: set[s
         for table in tables
         if table.skipped
     ]
-    return Imported(runs, left_out, notes)
+    return Imported([x for labels in ids for x in labels], runs, left_out, notes)
 
 
 def _run(run_id: str, row: Row, design: Design, cells: dict[str, float | None]) -> Run:
@@ -153,10 +157,10 @@ def _matching(table: Table, data: DataSettings, key: str, problem: Problem) -> M
         return np.broadcast_to(compile_condition(text, scope)(values), len(table.rows))
 
 
-def _ids(tables: list[Table], reserved: set[str]) -> list[list[str]]:
+def _ids(tables: list[Table]) -> list[list[str]]:
     """A row's own label, with its file's name or a count added only where labels collide."""
     ids = [[label_of(table, row) for row in table.rows] for table in tables]
-    owners = Counter([*reserved, *(label for labels in ids for label in set(labels))])
+    owners = Counter(label for labels in ids for label in set(labels))
     for table, labels in zip(tables, ids, strict=True):
         labels[:] = [f"{table.path.name}:{x}" if owners[x] > 1 else x for x in labels]
     seen: Counter[str] = Counter()
@@ -167,14 +171,12 @@ def _ids(tables: list[Table], reserved: set[str]) -> list[list[str]]:
     return ids
 
 
-def _check_ids(data: DataSettings, ids: list[str]) -> None:
-    named = {
-        "exclude": data.exclude,
-        "trust": data.trust,
-        "baseline": [data.baseline] if data.baseline else [],
-    }
-    for key, labels in named.items():
-        for label in labels:
-            if label not in ids:
-                hint = nearest_hint(label, ids)
-                raise EntryError(("data", key), f"no run has the id '{label}'. {hint}")
+def _check_units_agree(problem: Problem, tables: list[Table]) -> None:
+    """An entry without a unit takes numbers as they are, so its columns must share one."""
+    for section, entries in (("variables", problem.variables), ("responses", problem.measured)):
+        for name, entry in entries.items():
+            units = [Binding.require(table, name, entry).column.unit for table in tables]
+            distinct = {parse_unit(unit): unit for unit in units if unit}
+            if not entry.unit and len(distinct) > 1:
+                reason = f"the tables give it in {' and '.join(distinct.values())}. Add its `unit`."
+                raise EntryError((section, name), reason)

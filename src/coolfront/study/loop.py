@@ -12,12 +12,14 @@ from pathlib import Path
 
 from coolfront.errors import CoolfrontError
 from coolfront.problem.space import Design
+from coolfront.search.strategy import Role
 from coolfront.simulators.base import Outcome
 from coolfront.simulators.executor import Executor
-from coolfront.study.faults import FIRST_RUNS, check_first_runs, failure_with_log
+from coolfront.study.faults import FIRST_RUNS, Outage, check_first_runs, failure_with_log
 from coolfront.study.history import History
 from coolfront.study.run import Suggestion
 from coolfront.study.simulated import Setup
+from coolfront.study.solver_units import SolverUnits
 from coolfront.study.store import Solve, Store
 from coolfront.study.suggest import suggest
 
@@ -34,6 +36,7 @@ class Progress:
     total: int
     activity: str
     things: str = "runs"
+    notice: str = ""
 
 
 Watcher = Callable[[Progress], None]
@@ -43,7 +46,11 @@ Watcher = Callable[[Progress], None]
 class _Task:
     solve: Solve
     design: Design
-    is_charged: bool
+    role: Role
+
+    @property
+    def is_charged(self) -> bool:
+        return self.role != "imported"
 
 
 def recover(store: Store) -> None:
@@ -86,16 +93,20 @@ class Coordinator:
     def __init__(self, history: History, store: Store, executor: Executor, watch: Watcher) -> None:
         self._history, self._store, self._executor, self._watch = history, store, executor, watch
         self._definition = history.definition
+        self._units = SolverUnits.of(history.definition, store)
         self._budget = history.definition.file.search.budget or 0
         self._returned = history.returned
         self._results_seen = sum(r.status == "done" and bool(r.solve) for r in history.runs)
         self._queue: deque[_Task] = deque()
         self._under_way: dict[Path, _Task] = {}
         self._retries: Counter[int] = Counter()
+        self._outage = Outage()
         self._fault: CoolfrontError | None = None
 
     def run(self, once: bool = False) -> None:
         """Go on until the budget is spent or nothing is left to try; or make one round."""
+        for change in self._history.changes:
+            self._watch(Progress(self._returned, self._budget, "", notice=change))
         self._resume()
         while self._collect(patience=0):
             pass
@@ -112,7 +123,7 @@ class Coordinator:
             allowance -= run.is_charged
             if run.solve is None:
                 continue
-            task = _Task(run.solve, run.design, run.is_charged)
+            task = _Task(run.solve, run.design, run.role)
             if run.solve.job_id is not None:  # it holds a licence, whatever the limits say now
                 self._dispatch(task)
             elif allowance >= 0 or not run.is_charged or run.solve.folder:
@@ -137,7 +148,7 @@ class Coordinator:
             suggestions = suggest(self._history.search_situation, wanted)
             solves = queue_up(self._history, self._store, suggestions)
             self._queue += (
-                _Task(s, x.design, True) for s, x in zip(solves, suggestions, strict=True)
+                _Task(s, x.design, x.role) for s, x in zip(solves, suggestions, strict=True)
             )
 
     def _dispatch(self, task: _Task) -> None:
@@ -148,7 +159,7 @@ class Coordinator:
             name = next(name for name in names if not (directory / name).exists())
             (directory / name).mkdir(parents=True)
             self._store.start(solve, name)
-        job = self._definition.job(task.design, directory / name)
+        job = self._units.apply(self._definition.job(task.design, directory / name))
         self._under_way[job.folder] = task
         if job_id := self._executor.submit(job, solve.job_id):
             self._store.note_job(solve, job_id)
@@ -162,7 +173,7 @@ class Coordinator:
         may_retry = retries < _RETRIES.get(outcome.fault, 0)
         # A design whose process is killed every time is probably running out of memory.
         if outcome.fault == "design" or (outcome.fault == "lost" and not may_retry):
-            self._finish(task, outcome)
+            self._finish(task, outcome, job.folder)
             return True
         self._queue.appendleft(
             replace(task, solve=self._store.try_again(task.solve, outcome.failure))
@@ -178,9 +189,10 @@ class Coordinator:
             time.sleep(_FIRST_PAUSE_SECONDS * 2**retries)
         return True
 
-    def _finish(self, task: _Task, outcome: Outcome) -> None:
+    def _finish(self, task: _Task, outcome: Outcome, folder: Path) -> None:
         self._store.finish(task.solve, outcome)
         self._returned += task.is_charged
+        self._fault = self._fault or self._outage.check(task.role, outcome.failure, folder)
         if self._results_seen < FIRST_RUNS:
             self._history = self._history.refreshed(self._store)
             self._results_seen = sum(bool(run.solve) for run in self._history.having("done"))

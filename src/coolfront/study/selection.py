@@ -34,7 +34,8 @@ def select(history: History, suspects: dict[str, str]) -> Selection:
     scales = spreads(results_of(done, problem.responses))
     margins = problem.margin(results_of(runs, problem.responses), scales)
     if not any(run.feasible for run in runs):
-        return Selection(closest=runs[int(margins.argmax())])
+        is_in_doubt = any(run.feasible and run.id in suspects for run in history.runs)
+        return Selection() if is_in_doubt else Selection(closest=runs[int(margins.argmax())])
     margins, runs = margins[margins >= 0], [run for run in runs if run.feasible]
     if not problem.goals:
         widest = runs[int(margins.argmax())]

@@ -54,6 +54,13 @@ class Setup:
                     return f"{name} has another value"
         return ""
 
+    def unknown_to(self, solve: Solve) -> str | None:
+        """A response that a run lacks only because it was made by hand, or by an earlier solver."""
+        if self.simulator is not None and solve.fingerprint == self.fingerprint:
+            return None
+        measured = self.problem.measured.items()
+        return next((n for n, r in measured if r.source(n) not in solve.outcome.outputs), None)
+
     def run_of(self, solve: Solve, stored: StoredDesign, design: Design) -> Run:
         status: Status = "pending" if solve.status == "interrupted" else solve.status
         failure = solve.outcome.failure
@@ -87,8 +94,9 @@ class Setup:
             if found is None:
                 return {}, f"there is no output for {name}."
             if isinstance(found.value, str):
-                problem = found.value if response.read else f"{found.value} is not a finite number."
-                return {}, f"{name}: {problem}"
+                return {}, f"{name}: {found.value}" + " is not a finite number." * (
+                    not response.read
+                )
             with at_entry("responses", name):
                 results[name] = float(found.to(response.unit, response.difference))
         return results, None
@@ -109,6 +117,8 @@ def simulated_runs(setup: Setup, store: Store) -> tuple[list[Run], dict[str, lis
             objection = "" if (solve.id, setup.key) in kept else setup.objection(solve, design)
         if not objection and solve.status == "done":
             solve, objection = _with_new_readings(setup.simulator, store, solve)
+        if not objection and solve.status == "done" and (name := setup.unknown_to(solve)):
+            objection = f"they have no result for {name}"
         if design is not None and not objection:
             runs.append(setup.run_of(solve, designs[solve.design_id], design))
         elif solve.status in ("done", "failed"):
@@ -143,16 +153,22 @@ def _with_new_readings(
 def _check_outputs(problem: Problem, outcomes: list[Mapping[str, Quantity]]) -> None:
     """A response that no run ever returns is a mistake in the study, not a failed design."""
     answers = [outputs for outputs in outcomes if any(q.is_number for q in outputs.values())]
-    returned = dict.fromkeys(name for outputs in answers for name in outputs)
-    wanted = {r.source(name): name for name, r in problem.measured.items() if not r.read}
-    for output, name in wanted.items():
-        hint = nearest_hint(
-            output, [other for other in returned if other not in wanted] or returned
-        )
-        is_proven = len(answers) >= _RUNS_THAT_PROVE_AN_OUTPUT_MISSING
-        if output not in returned and is_proven:
-            reason = f"the simulator returns no output '{output}'. {hint} The runs are kept."
-            raise EntryError(("responses", name), reason)
+    if len(answers) < _RUNS_THAT_PROVE_AN_OUTPUT_MISSING:
+        return
+    for name, response in problem.measured.items():
+        key = response.source(name)
+        found = [outputs[key] for outputs in answers if key in outputs]
+        if not found:
+            hint = nearest_hint(
+                key,
+                [other for other in answers[-1] if other not in problem.measured] or answers[-1],
+            )
+            reason = f"the simulator returns no output '{key}'. {hint}"
+        elif response.read and not any(value.is_number for value in found):
+            reason = found[-1].value
+        else:
+            continue
+        raise EntryError(("responses", name), f"{reason} The runs are kept.")
 
 
 def _equal(then: Quantity, now: Quantity, difference: bool | None) -> bool:

@@ -24,6 +24,8 @@ from coolfront.study.convergence import REFINEMENTS, Convergence
 from coolfront.study.definition import Definition
 from coolfront.study.faults import failure_with_log
 from coolfront.study.simulated import Setup
+from coolfront.study.solver_units import SolverUnits
+from coolfront.study.store import Store
 
 _NO_DESIGN = np.empty((1, 0))
 
@@ -47,15 +49,16 @@ class Simulation:
 
 
 def simulate(
-    definition: Definition, settings: Mapping[str, object], directory: Path, mesh_study: bool
+    definition: Definition, settings: Mapping[str, object], out: Path, mesh_study: bool
 ) -> Simulation:
     """Variables that are not set take the middle of their range, or their first choice."""
     fixed = _with_everything_fixed(definition, settings)
     problem, simulator = fixed.problem, fixed.simulator
     if broken := [name for name, met in problem.rules_met(_NO_DESIGN).items() if not met[0]]:
         raise EntryError(("rules", broken[0]), "this design breaks the rule. Change it with --set.")
-    folder = next(p for n in count(1) if not (p := directory.resolve() / f"{n:04}").exists())
-    jobs = [replace(fixed.job({}, folder), pictures=True)]
+    folder = next(p for n in count(1) if not (p := out.resolve() / f"simulations/{n:04}").exists())
+    with Store.reading(out) as store:
+        jobs = [replace(SolverUnits.of(fixed, store).apply(fixed.job({}, folder)), pictures=True)]
     if mesh_study:
         if not isinstance(simulator, ModelSimulator):
             raise InputError("--mesh-study is for built-in models. Vary your own mesh with --set.")

@@ -120,6 +120,10 @@ class Store:
     def solve(self, solve_id: int) -> Solve:
         return self._select("id = ?", solve_id)[0]
 
+    def first_done(self, fingerprint: str) -> Solve | None:
+        found = self._select("status = 'done' AND fingerprint = ? ORDER BY id LIMIT 1", fingerprint)
+        return found[0] if found else None
+
     def kept(self) -> set[tuple[int, str]]:
         return set(self._db.execute("SELECT solve_id, setup FROM kept"))
 

@@ -17,6 +17,8 @@ from coolfront.problem.space import Space
 INTERVAL = (0.05, 0.95)
 # A surprising run is believed once another within this many shares agrees with it.
 CONFIRMING_DISTANCE = 0.05
+# A miss of more spans than this is a slip of unit or typing, which a neighbour may well share.
+BEYOND_BELIEF = 3.0
 
 
 @dataclass(frozen=True)

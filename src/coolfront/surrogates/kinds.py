@@ -9,7 +9,7 @@ from coolfront.surrogates.base import Surrogate, Training
 from coolfront.surrogates.gp import GaussianProcess
 from coolfront.surrogates.network import Network
 from coolfront.surrogates.rsm import ResponseSurface
-from coolfront.surrogates.scoring import Score, score
+from coolfront.surrogates.scoring import Score, score, slips
 
 KINDS: dict[str, type[Surrogate]] = {k.kind: k for k in (GaussianProcess, ResponseSurface, Network)}
 
@@ -47,5 +47,8 @@ def ranked(
     ready = {model.kind: model for model in fitted}
     models = [ready.get(kind) or KINDS[kind].fit(training, seed) for kind in dict.fromkeys(named)]
     singly_up_to = min(model.leave_one_out_up_to for model in models)
-    pairs = [(model, score(model, training, seed, test, singly_up_to)) for model in models]
+    unscored = [row for model in models for row in slips(model, training)]
+    pairs = [
+        (model, score(model, training, seed, test, singly_up_to, unscored)) for model in models
+    ]
     return sorted(pairs, key=lambda pair: np.inf if pair[1].rmse is None else pair[1].rmse)

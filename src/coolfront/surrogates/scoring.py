@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from coolfront.arrays import Floats, Indices
-from coolfront.surrogates.base import INTERVAL, Surrogate, Training, even_shares
+from coolfront.surrogates.base import BEYOND_BELIEF, INTERVAL, Surrogate, Training, even_shares
 
 _FOLDS = 8
 _ENOUGH_SCORED_ROWS = 70
@@ -37,7 +37,12 @@ class Score:
 
 
 def score(
-    fitted: Surrogate, training: Training, seed: int, test: Training | None, singly_up_to: int
+    fitted: Surrogate,
+    training: Training,
+    seed: int,
+    test: Training | None,
+    singly_up_to: int,
+    unscored: list[int],
 ) -> Score:
     """Score on the test rows if there are any, else by cross-validation."""
     least = max(len(training.space) + 2, training.response.least_runs, 4)
@@ -47,6 +52,7 @@ def score(
         actual, forecasts = test.values, _forecast(fitted, test.designs)
     else:
         folds, everything = _folds(training.designs, seed, singly_up_to), np.arange(len(training))
+        folds = [fold for fold in (np.setdiff1d(fold, unscored) for fold in folds) if len(fold)]
         actual = training.values[np.concatenate(folds)]
         parts = []
         for fold in folds:
@@ -54,6 +60,7 @@ def score(
             parts.append(_forecast(model, training.designs[fold]))
         forecasts = np.hstack(parts)
     centre, low, high = forecasts
+    training = training.rows(np.delete(np.arange(len(training)), unscored))
     scaled = training.response.scaled
     misses = scaled(actual) - scaled(centre)
     return Score(
@@ -65,6 +72,13 @@ def score(
         coverage=float(np.mean((low <= actual) & (actual <= high))),
         rows=len(actual),
     )
+
+
+def slips(fitted: Surrogate, training: Training) -> list[int]:
+    """Outliers so far out that they would be all that a score says."""
+    span = np.ptp(np.delete(training.values, list(fitted.outliers)))
+    misses = {row: abs(training.values[row] - x) for row, x in fitted.outliers.items()}
+    return [row for row, miss in misses.items() if miss > BEYOND_BELIEF * span]
 
 
 def _folds(designs: Floats, seed: int, singly_up_to: int) -> list[Indices]:

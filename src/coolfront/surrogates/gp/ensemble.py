@@ -31,7 +31,7 @@ Setting = tuple[tuple[bool, ...], Floats]
 class GaussianProcess:
     kind: ClassVar[str] = "gp"
     leave_one_out_up_to: ClassVar[int] = 32
-    blur: ClassVar[float] = 0.0
+    blur: ClassVar[float] = 0.02
 
     space: Space
     designs: Floats

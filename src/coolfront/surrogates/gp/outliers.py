@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
 from coolfront.arrays import Floats, Indices, Mask
-from coolfront.surrogates.base import CONFIRMING_DISTANCE, Training
+from coolfront.surrogates.base import BEYOND_BELIEF, CONFIRMING_DISTANCE, Training
 from coolfront.surrogates.gp.member import Member
 from coolfront.surrogates.gp.mixture import Mixture
 
@@ -14,8 +14,6 @@ from coolfront.surrogates.gp.mixture import Mixture
 _FALSE_ALARM_RATES = {0.1: 0.02, 0.01: 1e-4}
 _DOUBT_RATE = 0.1
 _FAR_OUT = 15.0
-# A miss of more spans than this is a slip of unit or typing, which a neighbour may well share.
-_BEYOND_BELIEF = 3.0
 
 
 def doubtful_rows(member: Member, training: Training, most: int) -> Indices:
@@ -51,7 +49,7 @@ def contradicted(training: Training, rows: Indices, forecast: Mixture) -> dict[i
         (miss > size * span) & (false_alarms < rate) for size, rate in _FALSE_ALARM_RATES.items()
     ]
     wrong = np.any(tests, axis=0) & (miss > training.response.noise(expected))
-    wrong &= (miss > _BEYOND_BELIEF * span) | ~_confirmed(training, rows, miss)
+    wrong &= (miss > BEYOND_BELIEF * span) | ~_confirmed(training, rows, miss)
     return {int(rows[i]): float(expected[i]) for i in np.argsort(-miss) if wrong[i]}
 
 

@@ -1,0 +1,66 @@
+"""The units in which the user's own solver speaks.
+
+It takes and gives plain numbers. If the study's units change and the solver does not, it still
+means the old ones, so it goes on being addressed in those.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from coolfront.errors import at_entry
+from coolfront.problem.problem import Problem
+from coolfront.problem.units import Quantity, parse_unit
+from coolfront.simulators.base import Quantities
+from coolfront.simulators.builtin import ModelSimulator
+from coolfront.simulators.job import Job
+from coolfront.study.definition import Definition
+from coolfront.study.store import Store
+
+
+@dataclass(frozen=True)
+class SolverUnits:
+    """The inputs and outputs whose unit is not the one that the study gives them today."""
+
+    problem: Problem
+    inputs: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, definition: Definition, store: Store) -> Self:
+        problem, simulator = definition.problem, definition.simulator
+        if simulator is None or isinstance(simulator, ModelSimulator):
+            return cls(problem)
+        if (first := store.first_done(simulator.fingerprint)) is None:
+            return cls(problem)
+        inputs = {name: problem.unit_of(name) for name in [*problem.variables, *problem.constants]}
+        outputs = {r.source(n): r.unit for n, r in problem.measured.items() if not r.read}
+        return cls(
+            problem, _changed(first.inputs, inputs), _changed(first.outcome.outputs, outputs)
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        old = ", ".join(f"{name} in {unit}" for name, unit in (self.inputs | self.outputs).items())
+        note = f"The solver has not changed, so it still works with {old}; coolfront converts."
+        return [note] if old else []
+
+    def apply(self, job: Job) -> Job:
+        if isinstance(job.simulator, ModelSimulator):
+            return job
+        inputs = dict(job.inputs)
+        for name, unit in self.inputs.items():
+            section = "variables" if name in self.problem.variables else "constants"
+            with at_entry(section, name):
+                value = inputs[name].to(unit, getattr(self.problem, section)[name].difference)
+            inputs[name] = Quantity(int(value) if float(value).is_integer() else value, unit)
+        simulator = replace(job.simulator, units={**job.simulator.units, **self.outputs})
+        return replace(job, simulator=simulator, inputs=inputs)
+
+
+def _changed(stored: Quantities, today: dict[str, str]) -> dict[str, str]:
+    return {
+        name: then.unit
+        for name, unit in today.items()
+        if (then := stored.get(name)) and then.unit and unit and then.is_number and then.fits(unit)
+        if parse_unit(then.unit) != parse_unit(unit)
+    }
