@@ -83,7 +83,10 @@ def test_results_that_ignore_the_design_stop_the_study(study, tmp_path):
     ("extra", "reason"),
     [
         ("sys.exit(0)", "without writing results.json"),
-        ("json.dump(results, open('results.json', 'w')); sys.exit(4)", "exit status 4"),
+        (
+            "json.dump(results, open('results.json', 'w')); sys.exit('bad mesh')",
+            "status 1. It said: bad mesh",
+        ),
         ("open('results.json', 'w').write('{'); sys.exit(0)", "not a JSON object"),
     ],
 )

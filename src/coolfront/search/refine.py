@@ -57,20 +57,37 @@ class _Chooser:
         return proposals
 
     def _check(self, role: Role) -> Proposal | None:
-        """A run beside a suspect one that would be on the front: a surprise may be a discovery."""
-        situation, space = self.situation, self.problem.space
-        doubted = ~situation.credible & self.problem.feasible(situation.results)
-        for row in np.flatnonzero(doubted & self.problem.admits(situation.designs)):
-            design, costs = situation.designs[[row]], self.aim.costs(situation.results)[row]
-            is_checked = space.room(design, np.delete(self.taken, row, 0)) <= CONFIRMING_DISTANCE
-            if role == "verify" or is_checked or np.all(self.achieved <= costs, axis=1).any():
-                continue
-            near = neighbours(self.problem, design, _BROOD, CONFIRMING_DISTANCE / 3, self.rng)
-            near = near[space.room(near, self.taken) > 0]
-            near = near[space.room(near, design) <= CONFIRMING_DISTANCE]
-            if len(near):
-                return Proposal(near[0], role, "checks a suspect run that would be on the front")
+        """A run beside a suspect one that looks too good: a surprise may be a discovery."""
+        space = self.problem.space
+        for row in self._too_good() if role == "refine" else ():
+            design = self.situation.designs[[row]]
+            if space.room(design, np.delete(self.taken, row, 0)) > CONFIRMING_DISTANCE:
+                near = neighbours(self.problem, design, _BROOD, CONFIRMING_DISTANCE / 3, self.rng)
+                room = space.room(near, design)
+                fits = (room > CONFIRMING_DISTANCE / 5) & (room <= CONFIRMING_DISTANCE / 2)
+                if (fits := fits & (space.room(near, self.taken) > 0)).any():
+                    return Proposal(near[fits][0], role, "checks a suspect run that looks too good")
         return None
+
+    def _too_good(self) -> list[int]:
+        """The outliers that beat their forecast in a goal, or that would be on the front."""
+        situation = self.situation
+        costs, feasible = (
+            self.aim.costs(situation.results),
+            self.problem.feasible(situation.results),
+        )
+        rows = []
+        for name, surrogate in situation.forecaster.surrogates.items():
+            response = self.problem.responses[name]
+            for row, expected in surrogate.outliers.items():
+                is_better = (
+                    response.goal and response.sign * (situation.results[name][row] - expected) < 0
+                )
+                if is_better or (
+                    feasible[row] and not np.all(self.achieved <= costs[row], axis=1).any()
+                ):
+                    rows.append(row)
+        return rows
 
     def _next(self, role: Role) -> Proposal | None:
         self.model = self.situation.forecaster.believing(

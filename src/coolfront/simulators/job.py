@@ -63,6 +63,12 @@ class Job:
             sign(self.folder)
             with _logging_to(self.folder / LOG_FILE), self._time_limit():
                 outcome = self._run()
+            if outcome.failure and self.simulator.kind == "command":
+                # An exit status says little. A solver's last words usually name the cause.
+                said = log_tail(self.folder / LOG_FILE, 1).strip()
+                outcome = replace(
+                    outcome, failure=outcome.failure + f" It said: {said}" * bool(said)
+                )
             if outcome.failure and self._logs_ask_for_retry(outcome.failure):
                 outcome = replace(outcome, fault="busy")
             outcome.save(self.folder)

@@ -1,5 +1,6 @@
 """Telling a broken set-up from a bad design, before the budget is spent on it."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
@@ -47,13 +48,16 @@ class Outage:
     """Watches for a solver that worked and then broke, as when its licence goes.
 
     The search steers clear of failing regions, so its choices do not fail time after time.
+    Failures that differ only in their numbers, such as the time of day, are the same.
     """
 
     failures: list[str] = field(default_factory=list)
 
     def check(self, role: Role, failure: str | None, folder: Path) -> CoolfrontError | None:
         self.failures = (
-            [*self.failures, failure] if failure and role in ("refine", "verify") else []
+            [*self.failures, re.sub(r"\d+", "", failure)]
+            if failure and role in ("refine", "verify")
+            else []
         )
         if (
             len(self.failures) < _FAILURES_IN_A_ROW

@@ -2,7 +2,7 @@
 then trained further on them all.
 
 A member's own uncertainty is that of its weights, linearised about the fit. The ensemble forecasts
-the members' mean, and adds their disagreement to it.
+the members' mean, and adds that mean's own variance to it.
 """
 
 from collections import deque
@@ -63,7 +63,7 @@ class Committee:
     def draw(self, shares: Floats) -> Floats:
         network = self.network
         own = network.variance(network.designs, self.inputs)
-        variance = network.calibration**2 * own + self._outputs.var(axis=0)
+        variance = network.calibration**2 * own + self._outputs.var(axis=0) / _MEMBERS
         if network.believed is not None:
             variance *= (
                 network.variance(np.vstack([network.designs, network.believed]), self.inputs) / own

@@ -19,6 +19,8 @@ _EPOCHS_BETWEEN_REVIEWS = 10
 _MOST_DAMPING = 1e10
 # Training has converged when so many epochs together gain less than this share of the misfit.
 _LEAST_GAIN = 1e-3
+# A standardised RMSE below any solver's accuracy. Going on would take most of the time.
+CLOSE_ENOUGH = 3e-4
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ def epochs(net: Perceptron, inputs: Floats, targets: Floats, start: Epoch) -> It
     for epoch in range(net.architecture.epochs + 1):
         squares = float(misses @ misses)
         yield Epoch(weights, (squares / len(targets)) ** 0.5, decay, squares / freedom)
+        if epoch == net.architecture.epochs or (
+            epoch > _EPOCHS_BETWEEN_REVIEWS and squares < CLOSE_ENOUGH**2 * freedom
+        ):
+            return
         jacobian = net.jacobian(weights, inputs)
         curvature = jacobian.T @ jacobian
         if epoch and epoch % _EPOCHS_BETWEEN_REVIEWS == 0:

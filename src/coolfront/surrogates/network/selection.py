@@ -11,7 +11,7 @@ import numpy as np
 from coolfront.arrays import Floats
 from coolfront.problem.architecture import Activation, Architecture
 from coolfront.surrogates.base import Training
-from coolfront.surrogates.network.marquardt import epochs, first_epoch
+from coolfront.surrogates.network.marquardt import CLOSE_ENOUGH, epochs, first_epoch
 from coolfront.surrogates.network.perceptron import Perceptron
 from coolfront.surrogates.network.scaling import Scaling, network_inputs
 
@@ -33,7 +33,7 @@ PUBLISHED = [Architecture(layers=[6], activation=a) for a in ACTIVATIONS] + [
 # Each round: how many of the best so far enter it, the starts of each, and the epochs.
 _ROUNDS: dict[Effort, list[tuple[int, int, int]]] = {
     "quick": [(0, 2, 60)],
-    "pruned": [(len(GRID), 1, 15), (24, 2, 80), (3, 5, 1000)],
+    "pruned": [(len(GRID), 1, 12), (16, 2, 60), (3, 5, 500)],
     "full": [(len(GRID), 5, 1000)],
 }
 
@@ -53,6 +53,12 @@ class Candidate:
     @property
     def validation_rmse(self) -> float:
         return float(self.validation_curves[:, -1].mean())
+
+    @property
+    def rank(self) -> tuple[int, float, int]:
+        """Further first, then more accurate; among the all but exact, smaller."""
+        exact = 3 * CLOSE_ENOUGH * self.scaling.deviation
+        return -self.net.architecture.epochs, max(self.validation_rmse, exact), self.net.size
 
     def forecasts(self, rows: Training) -> Floats:
         """One row for each start."""
@@ -105,9 +111,7 @@ def search_architectures(
             ):
                 results[label] = candidate
                 watch(done := done + 1, total)
-            ranked = sorted(
-                results.values(), key=lambda c: (-c.net.architecture.epochs, c.validation_rmse)
-            )
+            ranked = sorted(results.values(), key=lambda c: c.rank)
             ranking = [candidate.net.architecture for candidate in ranked]
     finally:
         pool.shutdown(cancel_futures=True)
