@@ -59,7 +59,7 @@ def errors(refinement):
     flow = Flow(space, NU, given, force=force, grad_div=0.25 * space.cell_size)
     start = np.zeros(3 * space.count)
     flow.velocity(start)[:, held] = stream(*mesh.points[held].T)
-    state = steady_flow(flow, start, tolerance=1e-9)
+    state = steady_flow(flow, start, 4 * refinement)
 
     heat = Heat(space, ALPHA, held, source=transport(theta, ALPHA, *space.x))
     heat.carry(flow.velocity(state))

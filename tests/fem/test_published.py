@@ -31,7 +31,7 @@ def cylinder(reynolds, refinement):
     start, height = np.zeros(3 * len(mesh.points)), mesh.points[:, 1] / 4.1
     start[0::3] = 6 * height * (1 - height)
     start[3 * mesh.nodes_on("bodies")] = 0
-    return mesh, flow, steady_flow(flow, start, tolerance=1e-8)
+    return mesh, flow, steady_flow(flow, start, refinement)
 
 
 def coefficients(mesh, flow, reaction):
@@ -58,7 +58,7 @@ def test_schaefer_turek_2d_1():
 
 @pytest.mark.slow
 def test_schaefer_turek_2d_2():
-    mesh, flow, state = cylinder(100, refinement=1.5)
+    mesh, flow, state = cylinder(100, refinement=2)
     mode = growing_mode(flow, state, push(mesh), [1.5])
     start = state + 0.8 * mode.shape / np.abs(mode.shape).max(), np.zeros(len(mesh.points))
     steps = march(flow, Heat(flow.space, 1.0, mesh.nodes_on("inlet")), start, mode.rate.imag)
@@ -85,7 +85,7 @@ def plates():
     flow = Flow(Space(mesh, ~mesh.solid), 0.1, held_velocity(mesh, ("inlet", "wall"), ("axis",)))
     start = np.tile([1.0, 0, 0], len(mesh.points))
     start[3 * np.setdiff1d(mesh.nodes_on("wall"), mesh.nodes_on("inlet"))] = 0
-    return mesh, flow, steady_flow(flow, start, tolerance=1e-9)
+    return mesh, flow, steady_flow(flow, start, refinement=10)
 
 
 def across(mesh, field, column):

@@ -18,7 +18,7 @@ from coolfront.physics.fem.steady import steady_flow
 
 def solve(case: BatteryChannel, refinement: int) -> BatterySolution:
     mesh = battery_mesh(case, refinement)
-    flow, state = _coolant_flow(case, mesh)
+    flow, state = _coolant_flow(case, mesh, refinement)
     velocity = flow.velocity(state)
 
     diffusivity, solid = 1 / (case.reynolds * case.prandtl), mesh.solid[:, None]
@@ -48,12 +48,12 @@ def solve(case: BatteryChannel, refinement: int) -> BatterySolution:
     return BatterySolution(outputs, Fields.of(flow, state, theta))
 
 
-def _coolant_flow(case: BatteryChannel, mesh: Mesh) -> tuple[Flow, Floats]:
+def _coolant_flow(case: BatteryChannel, mesh: Mesh, refinement: int) -> tuple[Flow, Floats]:
     gap = Space(mesh, ~mesh.solid)
     flow = Flow(gap, 1 / case.reynolds, held_velocity(mesh, ("inlet", "bodies"), ("mirrors",)))
     start = np.zeros(3 * gap.count)
     flow.velocity(start)[0, np.setdiff1d(gap.cells, mesh.nodes_on("bodies"))] = 1
-    state = steady_flow(flow, start)
+    state = steady_flow(flow, start, refinement)
     if state is None:
         raise SolverError(
             f"the flow did not converge at reynolds {case.reynolds:g} and spacing {case.spacing:g}."

@@ -11,13 +11,14 @@ PATIENCE = 20  # iterations on one factorisation, which costs about as much as 2
 DAMPING = 2.0
 
 
-def steady_flow(flow: Flow, start: Floats, tolerance: float = TOLERANCE) -> Floats | None:
+def steady_flow(flow: Flow, start: Floats, refinement: float = 1) -> Floats | None:
     """The state, or None where the iteration finds none. `start` carries the boundary values.
 
     The first matrix is Picard's. The rest are Newton's, damped as by a step in time that lengthens
-    as the corrections shrink (pseudo-transient continuation).
+    as the corrections shrink (pseudo-transient continuation). The tolerance follows the error of
+    a mesh with this `refinement`.
     """
-    state, shift = start, 0.0
+    state, shift, tolerance = start, 0.0, TOLERANCE / refinement**3
     for attempt in range(FACTORISATIONS):
         factors = Factors(flow.jacobian(state, shift, picard=attempt == 0))
         state, error, _ = iterate(flow, flow.residual, factors, state, tolerance, PATIENCE)

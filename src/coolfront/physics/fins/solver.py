@@ -20,7 +20,7 @@ def solve(case: Fins, refinement: int) -> FinsSolution:
     averaged: FinsSolution | None = None
     earlier: Floats | None = None
     for _ in range(ROUNDS):
-        steady = steady_flow(channel.flow, state)
+        steady = steady_flow(channel.flow, state, refinement)
         if steady is None:
             mode = guessed_mode(channel)
         else:
