@@ -44,19 +44,20 @@ def test_the_auv_table_with_flags(cli):
 
 def test_bookkeeping_constant_and_computed_columns_are_no_variables(cli, tmp_path):
     rng = np.random.default_rng(0)
-    lines = ["StdOrder,RunOrder,Fluid,a (mm),Load [W],b [m/s],Re,Hot spot [°C],z,Notes"]
+    lines = ["StdOrder,RunOrder,Fluid,a (mm),Load [W],b [m/s],Re,fins,Hot spot [°C],z,Notes"]
     for n, order in enumerate(rng.permutation(16)):
         a, b, fluid = (
             round(rng.uniform(2, 6), 2),
             round(rng.uniform(1, 2), 2),
             ["air", "oil"][n % 2],
         )
-        results = f"{a * b * 997:.0f},{20 + 90 / (a + b):.2f},{a + b**3:.3f}"
+        results = f"{a * b * 997:.0f},{3 + order % 3},{20 + 90 / (a + b):.2f},{a + b**3:.3f}"
         lines.append(f"{n + 1},{order + 1},{fluid},{a},50,{b},{results},run {n}")
     study, text = drafted(cli, write(tmp_path / "doe.csv", "\n".join(lines)))
-    assert list(study["variables"]) == ["Fluid", "a", "b"]
+    assert list(study["variables"]) == ["Fluid", "a", "b", "fins"]
     assert study["variables"]["Fluid"] == {"choices": ["air", "oil"]}
-    assert {"Hot_spot", "z"} <= set(study["responses"]) <= {"Re", "Hot_spot", "z"}
+    assert list(study["responses"]) == ["Hot_spot", "z"]
+    assert '"Re": computed from a, b' in text
     assert '"Load": always 50' in text
     assert len(cli("status", "study.toml", "--json").json["runs"]) == 16
 
