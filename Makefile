@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 .PHONY: demo test test-slow lint
 
 demo: .venv/.base
-	$(BIN)/coolfront init cold_plate demo
+	test -f demo/study.toml || $(BIN)/coolfront init cold_plate demo
 	$(BIN)/coolfront run demo/study.toml
 
 test: lint

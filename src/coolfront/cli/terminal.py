@@ -97,20 +97,18 @@ def show_simulation(simulation: Simulation) -> None:
         rows = [
             [
                 name,
-                *(amount(x, digits=6) for x in c.values),
-                "none seen" if c.order is None else f"{c.order:.1f}",
+                *(amount(x, digits=5) for x in c.values),
+                "none" if c.order is None else f"{c.order:.1f}",
                 gap(c.error, simulation.results[name].unit),
             ]
             for name, c in simulation.convergence.items()
         ]
-        header = [
-            "",
-            "default mesh",
-            "2 times finer",
-            "4 times finer",
-            "order",
-            "error of the default",
+        meshes = next(iter(simulation.convergence.values())).meshes
+        titles = [
+            "default" if mesh == 1 else "coarser" if mesh < 1 else f"{mesh:g} x finer"
+            for mesh in meshes
         ]
+        header = ["", *titles, "order", "default's error"]
         console.print(_table(Grid(header, rows)))
     for file in simulation.files:
         console.print(f"Wrote {file}", soft_wrap=True)

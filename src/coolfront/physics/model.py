@@ -37,7 +37,7 @@ class Solution(Protocol):
 
 
 class Solver(Protocol):
-    def __call__(self, case: Any, /, *, mesh_refinement: int = 1) -> Solution:
+    def __call__(self, case: Any, /, *, mesh_refinement: Any = 1) -> Solution:
         """A `mesh_refinement` of k makes every cell k times smaller in each direction."""
 
 
@@ -53,3 +53,5 @@ class Model:
     case: type[Case]
     outputs: Mapping[str, Unit]
     solve: Solver
+    # The refinements of a mesh study: each twice the last, and one of them the default, 1.
+    meshes: tuple[float, float, float] = (1, 2, 4)

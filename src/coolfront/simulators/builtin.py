@@ -26,7 +26,7 @@ _TRIAL_SHARES = np.array([0.0, 0.137, 0.371, 0.613, 0.859, 1.0])
 class ModelSimulator:
     name: str
     directory: Path
-    mesh_refinement: int = 1
+    mesh_refinement: int | float = 1
     kind: Literal["model"] = "model"
 
     @property

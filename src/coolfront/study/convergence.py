@@ -1,10 +1,8 @@
-"""What three meshes, each twice as fine as the last, say about the error of the first."""
+"""What three meshes, each twice as fine as the last, say about the error of the default one."""
 
 import math
 from dataclasses import dataclass
 from typing import Self
-
-REFINEMENTS = (1, 2, 4)
 
 _ROUNDING = 1e-9
 
@@ -17,14 +15,18 @@ class Convergence:
     spread of the values instead of Richardson's extrapolation.
     """
 
+    meshes: tuple[float, ...]
     values: tuple[float, float, float]
     order: float | None
     error: float
 
     @classmethod
-    def of(cls, coarse: float, middle: float, fine: float) -> Self:
+    def of(cls, by_mesh: dict[float, float]) -> Self:
+        """From the value at each refinement, of which the default mesh's is 1."""
+        meshes = tuple(sorted(by_mesh))
+        coarse, middle, fine = (by_mesh[mesh] for mesh in meshes)
         values, first, second = (coarse, middle, fine), middle - coarse, fine - middle
         if abs(second) <= _ROUNDING * abs(fine) or first / second <= 1:
-            return cls(values, None, max(values) - min(values))
+            return cls(meshes, values, None, max(values) - min(values))
         limit = fine + second / (first / second - 1)
-        return cls(values, math.log2(first / second), abs(limit - coarse))
+        return cls(meshes, values, math.log2(first / second), abs(limit - by_mesh[1]))

@@ -20,7 +20,7 @@ from coolfront.simulators.builtin import ModelSimulator
 from coolfront.simulators.job import Job
 from coolfront.simulators.local import LocalPool
 from coolfront.study.assignments import read_value
-from coolfront.study.convergence import REFINEMENTS, Convergence
+from coolfront.study.convergence import Convergence
 from coolfront.study.definition import Definition
 from coolfront.study.faults import failure_with_log
 from coolfront.study.simulated import Setup
@@ -58,21 +58,21 @@ def simulate(
         raise EntryError(("rules", broken[0]), "this design breaks the rule. Change it with --set.")
     folder = next(p for n in count(1) if not (p := out.resolve() / f"simulations/{n:04}").exists())
     with Store.reading(out) as store:
-        jobs = [replace(SolverUnits.of(fixed, store).apply(fixed.job({}, folder)), pictures=True)]
+        job = SolverUnits.of(fixed, store).apply(fixed.job({}, folder))
+    jobs: dict[float, Job] = {1: replace(job, pictures=True)}
     if mesh_study:
         if not isinstance(simulator, ModelSimulator):
             raise InputError("--mesh-study is for built-in models. Vary your own mesh with --set.")
-        finer = {f"finer{k}": replace(simulator, mesh_refinement=k) for k in REFINEMENTS[1:]}
-        jobs += [
-            replace(jobs[0], simulator=s, folder=folder / n, pictures=False)
-            for n, s in finer.items()
-        ]
+        for mesh in simulator.model.meshes:
+            other = replace(simulator, mesh_refinement=mesh)
+            jobs.setdefault(mesh, replace(job, simulator=other, folder=folder / f"mesh{mesh}"))
     with closing(LocalPool(1)) as pool:
-        (results, files), *others = [_solved(pool, job, problem) for job in jobs]
+        solved = {mesh: _solved(pool, each, problem) for mesh, each in jobs.items()}
+    results, files = solved[1]
     convergence = {
-        name: Convergence.of(result.value, *(other[name].value for other, _ in others))
+        name: Convergence.of({mesh: found[name].value for mesh, (found, _) in solved.items()})
         for name, result in results.items()
-        if others and result.is_number
+        if mesh_study and result.is_number
     }
     return Simulation(problem.inputs({}), results, folder, files, convergence)
 

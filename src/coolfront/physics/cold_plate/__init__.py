@@ -5,6 +5,7 @@ from coolfront.physics.cold_plate.solution import OUTPUTS, PlateSolution
 from coolfront.physics.cold_plate.solver import solve
 from coolfront.physics.model import Model
 
-MODEL = Model(version=1, case=ColdPlate, outputs=OUTPUTS, solve=solve)
+# A 3D mesh four times finer takes minutes and 10 GB, so a mesh study starts from a coarser one.
+MODEL = Model(version=1, case=ColdPlate, outputs=OUTPUTS, solve=solve, meshes=(0.5, 1, 2))
 
 __all__ = ["MODEL", "ColdPlate", "PlateSolution", "solve"]

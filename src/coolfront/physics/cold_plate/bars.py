@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from coolfront.errors import SolverError
 from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.grid import refined
 from coolfront.physics.cold_plate.network import conduction
 from coolfront.physics.cold_plate.plate import Plate
 from coolfront.physics.materials import ZERO_CELSIUS, Array
@@ -28,9 +29,9 @@ class Bars:
     highest levels lie on the cell's ends, where its extreme temperatures are.
     """
 
-    def __init__(self, case: ColdPlate, plate: Plate, first: int, refinement: int) -> None:
+    def __init__(self, case: ColdPlate, plate: Plate, first: int, refinement: float) -> None:
         self._case, self._plate = case, plate
-        columns, layers = refinement * COLUMNS_ACROSS_CELL, refinement * LAYERS
+        columns, layers = refined(COLUMNS_ACROSS_CELL, refinement), refined(LAYERS, refinement)
         shape = (case.cells_per_row, columns, case.cell_rows, columns, layers + 1)
         self.size = math.prod(shape)
         self.nodes = first + np.arange(self.size).reshape(shape)

@@ -57,12 +57,16 @@ class Path:
         return self.from_inlet - self.from_inlet[np.searchsorted(self.leg, self.leg)]
 
 
-def serpentine(case: ColdPlate, refinement: int) -> tuple[Grid, Path]:
+def refined(boxes: int, refinement: float) -> int:
+    return math.ceil(boxes * refinement)
+
+
+def serpentine(case: ColdPlate, refinement: float) -> tuple[Grid, Path]:
     """The grid and path of a serpentine, with `refinement` times the default boxes each way."""
-    wall, across = refinement * BOXES_IN_END_WALL, refinement * BOXES_ACROSS_CHANNEL
-    half_rib = refinement * max(2, math.ceil(BOXES_ACROSS_ALL_RIBS / (2 * case.passes)))
-    along = refinement * max(BOXES_ALONG_PASS, BOXES_ALONG_ALL_PASSES // case.passes)
-    skin = refinement * BOXES_IN_SKIN
+    wall, across = refined(BOXES_IN_END_WALL, refinement), refined(BOXES_ACROSS_CHANNEL, refinement)
+    half_rib = refined(max(2, math.ceil(BOXES_ACROSS_ALL_RIBS / (2 * case.passes))), refinement)
+    along = refined(max(BOXES_ALONG_PASS, BOXES_ALONG_ALL_PASSES // case.passes), refinement)
+    skin = refined(BOXES_IN_SKIN, refinement)
 
     width = case.channel_width
     end = [_even(END_WALL, wall), _even(width, across)]

@@ -21,7 +21,9 @@ LARGEST_ENERGY_ERROR = 1e-3
 NEGLIGIBLE_RISE = 1e-3  # K; keeps the energy error finite when nothing is heated
 
 
-def solve(case: ColdPlate, *, mesh_refinement: int = 1, time_refinement: int = 1) -> PlateSolution:
+def solve(
+    case: ColdPlate, *, mesh_refinement: float = 1, time_refinement: int = 1
+) -> PlateSolution:
     """Solve the case, or raise SolverError. The refinements are for convergence studies."""
     grid, path = serpentine(case, mesh_refinement)
     plate = Plate(grid, SOLIDS[case.plate_material])
