@@ -163,6 +163,12 @@ def test_averages_that_do_not_settle_are_a_named_failure(monkeypatch):
         outputs(SHEDDING["outlines"])
 
 
+def test_a_temperature_that_blows_up_is_a_named_failure(monkeypatch):
+    monkeypatch.setattr(Channel, "steady_theta", lambda channel, _: channel.unheated - 1e4)
+    with pytest.raises(SolverError, match="cannot follow the temperature"):
+        outputs(SHEDDING["outlines"])
+
+
 def test_steps_that_do_not_converge_are_a_named_failure(monkeypatch):
     monkeypatch.setattr(stepping.Stepper, "advance", lambda *_: False)
     with pytest.raises(SolverError, match="did not converge at time 0"):

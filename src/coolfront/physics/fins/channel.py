@@ -111,4 +111,7 @@ def _inflow(mesh: Mesh, has_walls: bool) -> Floats:
 
 def _subgrid(space: Space, diffusivity: float) -> Floats:
     """What cells too coarse for this diffusivity need on top of it, for a speed of about 1."""
-    return np.maximum(0.02 * (space.cell_size - 0.3) - diffusivity, 0)
+    # At a Péclet number of 700, a strength of 1 let wiggles beside the vortices grow without bound.
+    strength = max(1 / (140 * diffusivity), 1.0)
+    needed: Floats = 0.02 * strength * (space.cell_size - 0.3 / np.sqrt(strength))
+    return np.maximum(needed - diffusivity, 0)

@@ -58,7 +58,14 @@ def march_until_settled(channel: Channel, base: Floats, mode: Mode, refinement: 
             return Marched(moving.state, warming.state, None)
         record = np.array(rows)
         times, signal, readings = record[:, 0], record[:, 1], record[:, 2:]
-        if average := settled_average(times, signal, readings, SETTLING, 2 * mode.rate.real):
+        average = settled_average(times, signal, readings, SETTLING, 2 * mode.rate.real)
+        # The exact θ is never negative. Wiggles from the start may still wash out.
+        if -warming.state.min() > reading.theta_max * (1 if average else 100):
+            raise SolverError(
+                f"the mesh cannot follow the temperature, which fell to {warming.state.min():.3g}. "
+                f"Lower reynolds ({case.reynolds:g}) or prandtl ({case.prandtl:g})."
+            )
+        if average:
             return Marched(moving.state, warming.state, average)
     raise SolverError(
         f"the time averages had not settled by time {rows[-1][0]:.4g}. The flow is too irregular "
