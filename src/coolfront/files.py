@@ -1,5 +1,6 @@
 """Decoding text and replacing files safely."""
 
+import math
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ def decode(content: bytes) -> Decoded | None:
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         steps=1,
         chunk_size=1,
+        threshold=math.inf,
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in str(match):

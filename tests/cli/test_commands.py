@@ -146,8 +146,9 @@ def test_the_quick_form_of_the_battery_channel_example(cli):
     assert {(s["kind"], s["rows"]) for s in fitted["compared"]["nusselt"]} == {
         (kind, 12) for kind in ("network", "gp", "rsm")
     }
-    best, *_, worst = fitted["architectures"]["nusselt"]
-    assert (best["test_r2"] > 0.99, worst["activation"]) == (True, "linear")
+    networks = fitted["architectures"]["nusselt"]
+    linear = [network["test_r2"] for network in networks if network["activation"] == "linear"]
+    assert networks[0]["test_r2"] > 0.99 > max(linear)
     effects = fitted["effects"]["nusselt"]
     assert effects["heat_generation"] < 1e-3 < 0.1 < effects["reynolds"]
     written = {path.name for path in Path("battery_channel/study.results/networks").iterdir()}

@@ -23,7 +23,7 @@ DESIGN_FILE, RESULTS_FILE = "design.json", "results.json"
 # A script that the command names decides the results as the template does. Other files that it
 # names may be logs or licences, which change without changing anything.
 _SCRIPTS = {".py", ".sh", ".bat", ".cmd", ".ps1", ".jou", ".wbjn", ".java", ".m", ".jl", ".pl"}
-_LONGEST_PATH = 250
+_LONGEST_PATH = 250  # a longer argument is inline code, which the file system would refuse
 
 
 @dataclass(frozen=True)
@@ -60,27 +60,11 @@ class CommandSimulator:
                         "it holds the study itself. Give the solver's files a subfolder."
                     )
                 copied.check(names)
-        scripts = {}
-        for position, argument in enumerate(command):
+        for argument in command:
             with at_entry("simulator", "command"):
                 for name in PLACEHOLDER.findall(argument.encode()):
                     check_placeholder(name.decode(), names, repr(argument))
-            if len(argument) > _LONGEST_PATH:  # inline code, which the file system would refuse
-                continue
-            is_program = (
-                position < 2
-                and argument not in (DESIGN_FILE, RESULTS_FILE)
-                and not Path(argument).is_absolute()
-            )
-            is_script = is_program or Path(argument).suffix in _SCRIPTS
-            is_copied = (
-                copied
-                and not Path(argument).is_absolute()
-                and ".." not in argument
-                and (copied.folder / argument).exists()
-            )
-            if is_script and not is_copied and (directory / argument).is_file():
-                scripts[position] = directory / argument
+        scripts = _scripts_named(command, directory, copied)
         simulator = cls(tuple(command), scripts, copied, readings, entries.output_units())
         return replace(simulator, fingerprint=simulator._fingerprint())
 
@@ -131,3 +115,19 @@ class CommandSimulator:
             source_digests(s) if s.suffix == ".py" else digest_of(s) for s in self.scripts.values()
         ]
         return f"command {digest(self.command, scripts, self.template and self.template.digests())}"
+
+
+def _scripts_named(
+    command: list[str], directory: Path, template: Template | None
+) -> dict[int, Path]:
+    scripts = {}
+    for position, argument in enumerate(command):
+        path = Path(argument)
+        if len(argument) > _LONGEST_PATH or argument in (DESIGN_FILE, RESULTS_FILE):
+            continue
+        is_script = path.suffix in _SCRIPTS or (position < 2 and not path.is_absolute())
+        is_inside = not path.is_absolute() and ".." not in path.parts
+        is_copied = template is not None and is_inside and (template.folder / path).exists()
+        if is_script and not is_copied and (directory / path).is_file():
+            scripts[position] = directory / path
+    return scripts

@@ -65,9 +65,8 @@ def _import(file: Path, function: str, fingerprint: str) -> Callable[[dict[str, 
     # A Dask worker's process serves one study after another.
     for loaded, module in list(sys.modules.items()):
         source = Path(getattr(module, "__file__", None) or "")
-        if source.is_relative_to(
-            file.parent / loaded.partition(".")[0]
-        ) or source == file.with_stem(loaded):
+        package = file.parent / loaded.partition(".")[0]
+        if source.is_relative_to(package) or source == file.with_stem(loaded):
             del sys.modules[loaded]
     name = file.stem if file.stem not in sys.modules else f"user_{file.stem}"
     spec = spec_from_file_location(name, file)

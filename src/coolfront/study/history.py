@@ -51,14 +51,8 @@ class History:
         prefix = "sim" if any(label.isdigit() for label in imported.ids) else ""
         simulated = [replace(run, id=prefix + run.id) for run in simulated]
         solves = [solve for group in aside.values() for solve in group]
-        _check_ids(
-            data,
-            [
-                *imported.ids,
-                *(r.id for r in simulated),
-                *(f"{prefix}{s.design_id}" for s in solves),
-            ],
-        )
+        stored_ids = [run.id for run in simulated] + [f"{prefix}{s.design_id}" for s in solves]
+        _check_ids(data, imported.ids + stored_ids)
         changes = SolverUnits.of(definition, store).notes + [
             f"{counted(len(group), 'earlier run')} set aside, not deleted: {reason}. If that "
             "does not change the results, run once with --keep-runs."
@@ -69,27 +63,18 @@ class History:
         simulated = [run for run in simulated if run.id not in data.exclude]
         if excluded:
             notes.append(f"Left out by `exclude`: {listed([run.id for run in excluded])}.")
-        if any(run.status == "done" for run in simulated) and any(r.excused for r in simulated):
-            excused = [run.id for run in simulated if run.excused]
+        excused = [run.id for run in simulated if run.excused]
+        if excused and any(run.status == "done" for run in simulated):
             simulated = [run for run in simulated if not run.excused]
             notes.append(
                 f"{counted(len(excused), 'failed run')} set aside at no cost, as the design was "
                 f"not at fault: {listed(excused)}."
             )
-        runs = _with_suggestions(problem, imported.runs, store) + simulated
+        runs = _judged(problem, _with_suggestions(problem, imported.runs, store) + simulated)
         runs = [replace(run, trusted=True) if run.id in data.trust else run for run in runs]
         left_out = imported.left_out + [run.design for run in excluded]
         written_off = sum(run.is_charged for run in excluded)
-        return cls(
-            definition,
-            tables,
-            _judged(problem, runs),
-            left_out,
-            written_off,
-            solves,
-            changes,
-            notes,
-        )
+        return cls(definition, tables, runs, left_out, written_off, solves, changes, notes)
 
     def refreshed(self, store: Store) -> Self:
         """With the store's news but the same tables, so that a half-saved one stops no run."""

@@ -124,9 +124,9 @@ class Coordinator:
             if run.solve is None:
                 continue
             task = _Task(run.solve, run.design, run.role)
-            if run.solve.job_id is not None:  # it holds a licence, whatever the limits say now
+            if run.solve.folder is not None:  # it may be running, whatever the limits say now
                 self._dispatch(task)
-            elif allowance >= 0 or not run.is_charged or run.solve.folder:
+            elif allowance >= 0 or not run.is_charged:
                 self._queue.append(task)
 
     def _fill(self, may_choose: bool = True) -> None:
@@ -139,17 +139,15 @@ class Coordinator:
         self._report("running " + ", ".join(folder.name for folder in self._under_way))
 
     def _choose(self, wanted: int) -> None:
-        if (
-            self._returned + sum(task.is_charged for task in self._under_way.values())
-            < self._budget
-        ):
-            self._report("choosing")
-            self._history = self._history.refreshed(self._store)
-            suggestions = suggest(self._history.search_situation, wanted)
-            solves = queue_up(self._history, self._store, suggestions)
-            self._queue += (
-                _Task(s, x.design, x.role) for s, x in zip(solves, suggestions, strict=True)
-            )
+        committed = self._returned + sum(task.is_charged for task in self._under_way.values())
+        if committed >= self._budget:
+            return
+        self._report("choosing")
+        self._history = self._history.refreshed(self._store)
+        suggestions = suggest(self._history.search_situation, wanted)
+        solves = queue_up(self._history, self._store, suggestions)
+        for solve, suggestion in zip(solves, suggestions, strict=True):
+            self._queue.append(_Task(solve, suggestion.design, suggestion.role))
 
     def _dispatch(self, task: _Task) -> None:
         solve, directory = task.solve, self._store.directory.resolve()
