@@ -263,3 +263,22 @@ def test_a_solver_that_breaks_midway_stops_the_study(tmp_path):
         run(study)
     (tmp_path / "ok").touch()
     assert [r.status for r in run(study, retry_failed=True).runs] == ["done"] * 10
+
+
+def test_a_models_runs_follow_its_resolved_inputs(tmp_path):
+    drawing = write(
+        tmp_path / "fin.svg", '<svg xmlns="http://www.w3.org/2000/svg"><circle r="1"/></svg>'
+    )
+    text = """
+        variables.reynolds = { range = [1, 5] }
+        constants.outlines = "fin.svg"
+        responses.heat = { goal = "max" }
+        simulator.model = "fins"
+        search.budget = 1
+    """
+    study = write(tmp_path / "study.toml", text)
+    (before,) = run(study).runs
+    edit(study, "variables.r", "variables.prandtl = { range = [0.5, 2] }\nvariables.r")
+    assert verdict_of(study).runs[0].design == before.design | {"prandtl": 0.7}  # its default
+    edit(drawing, 'r="1"', 'r="1.5"')
+    assert "outlines has another value" in verdict_of(study).notes[0]

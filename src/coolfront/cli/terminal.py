@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import shorten
 
 from rich import box
 from rich.console import Console
@@ -88,7 +89,7 @@ def show_simulation(simulation: Simulation) -> None:
     console = _console()
     for title, values in (("input", simulation.inputs), ("result", simulation.results)):
         rows = [
-            [name, amount(q.value if q.is_number else str(q.value), q.unit, 5)]
+            [name, amount(q.value if q.is_number else shorten(str(q.value), 60), q.unit, 5)]
             for name, q in values.items()
         ]
         if rows:

@@ -32,13 +32,13 @@ class Setup:
 
     @cached_property
     def key(self) -> str:
-        return digest(self.fingerprint, self.problem.inputs({}))
+        return digest(self.fingerprint, self._resolve(self.problem.inputs({})))
 
     def enqueue(self, store: Store, design_id: int, design: Design) -> Solve:
         given = self.problem.inputs(design)
-        return store.add_solve(
-            design_id, self.fingerprint, self.key, {**self._resolve(given), **given}
-        )
+        # Constants are stored as resolved: a drawing's content, not its file's name.
+        inputs = {**given, **self._resolve(given), **{name: given[name] for name in design}}
+        return store.add_solve(design_id, self.fingerprint, self.key, inputs)
 
     def objection(self, solve: Solve, design: Design) -> str:
         """Why the solve is not a run of this design today; empty if it is one."""
