@@ -166,7 +166,7 @@ class Study:
 
     @contextmanager
     def _working(self) -> Iterator[None]:
-        # One thread is fastest on matrices this small, and gives the same digits on any machine.
+        # One thread is fastest on matrices this small, and its digits ignore the core count.
         with self.definition.placing_errors(), threadpool_limits(1):
             self.definition.require_search()
             yield

@@ -12,10 +12,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsed
 from rich.progress import Progress as Bar
 from rich.table import Table
 
+from coolfront.api import REPORT_FILE
 from coolfront.problem.problem import Problem
 from coolfront.report import summary
 from coolfront.report.summary import Grid
 from coolfront.study.architectures import ArchitectureSearch
+from coolfront.study.exports import NEXT_FILE
 from coolfront.study.loop import Progress, Watcher
 from coolfront.study.models import Comparison
 from coolfront.study.prediction import Prediction
@@ -80,9 +82,9 @@ def show_verdict(verdict: Verdict, out: Path | None) -> None:
     for note in verdict.notes:
         console.print(f"Note: {note}", style="yellow")
     if out is not None:
-        console.print(f"\nReport: {out / 'report.html'}", soft_wrap=True)
+        console.print(f"\nReport: {out / REPORT_FILE}", soft_wrap=True)
         if verdict.next:
-            console.print(f"Next designs: {out / 'next.csv'}", soft_wrap=True)
+            console.print(f"Next designs: {out / NEXT_FILE}", soft_wrap=True)
 
 
 def show_simulation(simulation: Simulation) -> None:

@@ -8,7 +8,7 @@ a `distance` are integrals from 0 to there, so that differences give exact means
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from coolfront.physics.materials import Array
+from coolfront.arrays import Floats
 
 LAMINAR_BELOW = 2300.0
 TURBULENT_ABOVE = 4000.0
@@ -40,7 +40,7 @@ def developed_nusselt(aspect: float) -> float:
     return 8.235 * float(polyval(aspect, [1, -2.0421, 3.0853, -2.4765, 1.0578, -0.1861]))
 
 
-def friction_loss(reynolds: Array, distance: Array, aspect: float) -> Array:
+def friction_loss(reynolds: Floats, distance: Floats, aspect: float) -> Floats:
     """A straight duct after a uniform inflow."""
     fre = developed_fre(aspect)
     # The entrance adds Hagenbach's loss (as fitted by Steinke and Kandlikar), at first at the rate
@@ -53,7 +53,7 @@ def friction_loss(reynolds: Array, distance: Array, aspect: float) -> Array:
     return _across_transition(reynolds, laminar, turbulent)
 
 
-def u_turn_loss(reynolds: Array, rib: float, aspect: float) -> Array:
+def u_turn_loss(reynolds: Floats, rib: float, aspect: float) -> Floats:
     """What two square corners, `rib` apart, add to the friction along their centreline."""
     # Close corners share one pair of vortices, and the near walls of a flat duct damp them.
     flatness = developed_fre(aspect) / developed_fre(1)
@@ -62,11 +62,13 @@ def u_turn_loss(reynolds: Array, rib: float, aspect: float) -> Array:
     # Corners turn unsteady well before a straight duct does. The decade from 1000 to 10,000 is an
     # interpolation between the end of the fitted range and the turbulent value.
     share = _smooth_step(np.log10(np.maximum(reynolds / 1000, 1)))
-    loss: Array = laminar + share * (2 * MITRE_LOSS - laminar)
+    loss: Floats = laminar + share * (2 * MITRE_LOSS - laminar)
     return loss
 
 
-def nusselt_after_inlet(reynolds: Array, prandtl: Array, distance: Array, aspect: float) -> Array:
+def nusselt_after_inlet(
+    reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float
+) -> Floats:
     """Velocity and temperature both start uniform, so at first the wall is a flat plate."""
     flat_plate = FLAT_PLATE_AT_INLET * np.cbrt(prandtl) * np.sqrt(reynolds * distance)
     leveque = LEVEQUE_AT_INLET * _leveque(reynolds, prandtl, distance, aspect)
@@ -75,8 +77,8 @@ def nusselt_after_inlet(reynolds: Array, prandtl: Array, distance: Array, aspect
 
 
 def nusselt_after_corner(
-    reynolds: Array, prandtl: Array, distance: Array, aspect: float, rib: float
-) -> Array:
+    reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float, rib: float
+) -> Floats:
     """A corner of a U-turn restarts the thermal layer, and its vortices thin it while they last.
 
     The vortices enter by Lévêque's law too, with the turn's loss as their wall shear.
@@ -88,50 +90,50 @@ def nusselt_after_corner(
     return _cube_sum(straight, np.cbrt(VORTEX_STRENGTH * spent * reynolds**2 * prandtl * distance))
 
 
-def wall_factor_on_friction(reynolds: Array, wall_over_bulk_viscosity: Array) -> Array:
+def wall_factor_on_friction(reynolds: Floats, wall_over_bulk_viscosity: Floats) -> Floats:
     """A heated liquid is thinner at the wall (Kays and Crawford, 1993)."""
     return _across_transition(
         reynolds, wall_over_bulk_viscosity**0.58, wall_over_bulk_viscosity**0.25
     )
 
 
-def wall_factor_on_nusselt(reynolds: Array, wall_over_bulk_viscosity: Array) -> Array:
+def wall_factor_on_nusselt(reynolds: Floats, wall_over_bulk_viscosity: Floats) -> Floats:
     """The same effect on heat transfer, from the same source."""
     return _across_transition(
         reynolds, wall_over_bulk_viscosity**-0.14, wall_over_bulk_viscosity**-0.11
     )
 
 
-def _leveque(reynolds: Array, prandtl: Array, distance: Array, aspect: float) -> Array:
+def _leveque(reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float) -> Floats:
     """The scale of a thin thermal layer in developed laminar flow; a tube's fRe is 16."""
     return np.cbrt(developed_fre(aspect) / 16 * reynolds * prandtl * distance**2)
 
 
-def _gnielinski(reynolds: Array, prandtl: Array, distance: Array) -> Array:
+def _gnielinski(reynolds: Floats, prandtl: Floats, distance: Floats) -> Floats:
     """Turbulent flow (Gnielinski, 1976), with the entrance factor 1 + distance^(-2/3)."""
     reynolds = np.maximum(reynolds, LAMINAR_BELOW)
     shear = _petukhov_darcy(reynolds) / 8
     sublayer = 1 + 12.7 * np.sqrt(shear) * (prandtl ** (2 / 3) - 1)
-    developed: Array = shear * (reynolds - 1000) * prandtl / sublayer
+    developed: Floats = shear * (reynolds - 1000) * prandtl / sublayer
     return developed * (distance + np.cbrt(distance))
 
 
-def _petukhov_darcy(reynolds: Array) -> Array:
+def _petukhov_darcy(reynolds: Floats) -> Floats:
     return (0.79 * np.log(reynolds) - 1.64) ** -2.0
 
 
-def _cube_sum(*asymptotes: Array) -> Array:
+def _cube_sum(*asymptotes: Floats) -> Floats:
     """Follows whichever asymptote is largest."""
-    blend: Array = np.cbrt(sum(asymptote**3 for asymptote in asymptotes))
+    blend: Floats = np.cbrt(sum(asymptote**3 for asymptote in asymptotes))
     return blend
 
 
-def _across_transition(reynolds: Array, laminar: Array, turbulent: Array) -> Array:
+def _across_transition(reynolds: Floats, laminar: Floats, turbulent: Floats) -> Floats:
     share = _smooth_step((reynolds - LAMINAR_BELOW) / (TURBULENT_ABOVE - LAMINAR_BELOW))
     return laminar + share * (turbulent - laminar)
 
 
-def _smooth_step(progress: Array) -> Array:
+def _smooth_step(progress: Floats) -> Floats:
     """Rises from 0 to 1 as `progress` does, with no kink at either end."""
     within = np.clip(progress, 0, 1)
     return within**2 * (3 - 2 * within)

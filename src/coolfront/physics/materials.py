@@ -12,12 +12,11 @@ from types import ModuleType
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from pydantic import Field
 
+from coolfront.arrays import Floats
 from coolfront.physics.model import Case
-
-Array = NDArray[np.float64]
 
 ZERO_CELSIUS = 273.15
 ATMOSPHERE = 101_325.0
@@ -50,13 +49,13 @@ class FixedProperties(Case):
 class Properties:
     """A liquid's properties at each of several temperatures."""
 
-    density: Array
-    viscosity: Array
-    conductivity: Array
-    heat_capacity: Array
+    density: Floats
+    viscosity: Floats
+    conductivity: Floats
+    heat_capacity: Floats
 
     @property
-    def prandtl(self) -> Array:
+    def prandtl(self) -> Floats:
         return self.viscosity * self.heat_capacity / self.conductivity
 
 
@@ -70,8 +69,8 @@ class Liquid:
     name: str
     freezes: float
     boils: float
-    temperatures: Array
-    table: Array
+    temperatures: Floats
+    table: Floats
 
     def at(self, temperature: ArrayLike) -> Properties:
         """Beyond the liquid range the values at its ends hold, so that an iteration may stray."""

@@ -2,9 +2,9 @@
 
 import re
 import reprlib
-from typing import Any, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from coolfront.errors import EntryError, nearest_hint
 from coolfront.problem.units import parse_unit
@@ -16,20 +16,22 @@ class Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
 
+def _known_unit(unit: str) -> str:
+    parse_unit(unit)
+    return unit.strip()
+
+
+UnitText = Annotated[str, AfterValidator(_known_unit)]
+
+
 class Measured(Entry):
     """An entry with a unit. `difference` says whether a temperature is a difference, and
     `column` names its column in a table, where that is not its own name.
     """
 
-    unit: str = ""
+    unit: UnitText = ""
     difference: bool | None = None
     column: str | None = None
-
-    @field_validator("unit")
-    @classmethod
-    def _unit_is_known(cls, unit: str) -> str:
-        parse_unit(unit)
-        return unit.strip()
 
 
 _EXPECTED = {

@@ -6,8 +6,7 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from coolfront.errors import InputError
-from coolfront.problem.entry import Entry
-from coolfront.problem.units import parse_unit
+from coolfront.problem.entry import Entry, UnitText
 
 
 class Reading(Entry):
@@ -18,7 +17,7 @@ class Reading(Entry):
 
     file: str
     column: str | None = None
-    unit: str = ""
+    unit: UnitText = ""
     patch: str | None = None
     mean_over: Annotated[int, Field(ge=1)] = 1
     steady: bool = True
@@ -30,12 +29,6 @@ class Reading(Entry):
         if not file or PureWindowsPath(file).anchor or ".." in PurePosixPath(file).parts:
             raise InputError(f"'{file}' must be a path inside the run's own folder.")
         return file
-
-    @field_validator("unit")
-    @classmethod
-    def _unit_is_known(cls, unit: str) -> str:
-        parse_unit(unit)
-        return unit
 
     @property
     def key(self) -> str:

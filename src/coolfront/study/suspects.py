@@ -17,7 +17,7 @@ _UNIT_SLIPS |= {f"a unit {10**n:g} times too large": (10**-n, 0) for n in (3, 5,
 
 def find_suspects(history: History) -> dict[str, str]:
     """The reason for each suspect run, by id, worst first."""
-    runs, situation = history.training, history.situation
+    runs, situation, repeats = history.training, history.situation, _repeats(history)
     found: list[tuple[float, str, str]] = []
     for name, response in history.problem.measured.items():
         values = situation.results[name]
@@ -29,7 +29,7 @@ def find_suspects(history: History) -> dict[str, str]:
                 f"{amount(expected, response.unit)}{_unit_slip(values[row], expected, span)}."
             )
             found.append((abs(values[row] - expected) / (span or 1), runs[row].id, reason))
-        for group in _repeats(history):
+        for group in repeats:
             repeated = np.array([run.results[name] for run in group])
             misses = np.abs(repeated - np.median(repeated))
             allowed = np.maximum(response.noise(repeated), _REPEATABILITY * span)

@@ -46,7 +46,11 @@ class Verdict:
         suspects = find_suspects(history)
         selection = select(history, suspects)
         finished = not running and not upcoming and _is_finished(history)
-        advice = advise(history, selection, upcoming, finished)
+        advice = (
+            Advice(True, "The study is running.")
+            if running
+            else advise(history, selection, upcoming, finished)
+        )
         situation = history.situation
         model = situation.forecaster if situation.can_forecast else None
         compared = compare(history).compared if model else {}
@@ -74,7 +78,7 @@ class Verdict:
             scan=scanned,
             track_record=TrackRecord.of(history),
             verification=TrackRecord.of(history, "verify"),
-            advice=Advice(True, "The study is running.") if running else advice,
+            advice=advice,
             notes=remarks(history, selection, suspects)
             + _winners(history, compared)
             + (scanned.notes if scanned else []),

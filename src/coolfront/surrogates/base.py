@@ -20,6 +20,8 @@ CONFIRMING_DISTANCE = 0.05
 # A miss of more spans than this is a slip of unit or typing, which a neighbour may well share.
 BEYOND_BELIEF = 3.0
 
+_MAX_EXPONENT = 300.0
+
 
 @dataclass(frozen=True)
 class Training:
@@ -39,6 +41,11 @@ class Training:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def is_positive(self) -> bool:
+        """Whether every run is above zero, and forecasts should stay there."""
+        return bool(self.values.min() > 0) and not self.response.may_cross_zero
 
     def rows(self, kept: Any) -> "Training":
         picked = self.designs[kept], self.values[kept], self.trusted[kept]
@@ -89,6 +96,13 @@ def keeping_sign(values: Floats, least: float) -> Floats:
     """A smooth floor far below the least positive run, so no pressure drop is forecast at 0."""
     knee = least / 2
     return np.where(values < knee, knee**2 / (2 * knee - np.minimum(values, knee)), values)
+
+
+def unscaled(values: Floats, logged: bool, least: float) -> Floats:
+    """From the scale of a fit to the response's own. `least` is 0 where the sign may change."""
+    if logged:
+        return np.exp(np.clip(values, -_MAX_EXPONENT, _MAX_EXPONENT))
+    return keeping_sign(values, least) if least else values
 
 
 def even_shares(count: int) -> Floats:

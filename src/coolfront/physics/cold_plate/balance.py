@@ -13,15 +13,15 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array, diags_array
 from scipy.sparse.linalg import splu
 
+from coolfront.arrays import Floats
 from coolfront.errors import SolverError
-from coolfront.physics.materials import Array
 
 TOLERANCE = 2e-3  # K, on the last change; the error that is left is about twenty times smaller
 MOST_ITERATIONS = 100
 SLOW_CONVERGENCE = 0.3  # refactor when a change is more than this share of the one before
 
 
-def factorise(matrix: csr_array) -> Callable[[Array], Array]:
+def factorise(matrix: csr_array) -> Callable[[Floats], Floats]:
     # The matrix is diagonally dominant, so it needs no pivoting and can keep a symmetric ordering.
     factors = splu(
         matrix.tocsc(),
@@ -29,7 +29,7 @@ def factorise(matrix: csr_array) -> Callable[[Array], Array]:
         diag_pivot_thresh=0,
         options={"SymmetricMode": True},
     )
-    solve: Callable[[Array], Array] = factors.solve
+    solve: Callable[[Floats], Floats] = factors.solve
     return solve
 
 
@@ -38,17 +38,17 @@ class Balance:
 
     def __init__(
         self,
-        capacity: Array,
+        capacity: Floats,
         conduction: csr_array,
-        exchange: Callable[[Array], coo_array],
+        exchange: Callable[[Floats], coo_array],
         step: float = math.inf,
     ) -> None:
         self._inertia = capacity / step
         self._fixed = (conduction + diags_array(self._inertia)).tocsr()
         self._exchange = exchange
-        self._inverse: Callable[[Array], Array] | None = None
+        self._inverse: Callable[[Floats], Floats] | None = None
 
-    def solve(self, heat: Array, start: Array, guess: Array) -> Array:
+    def solve(self, heat: Floats, start: Floats, guess: Floats) -> Floats:
         """The rises one step after `start`."""
         supply = heat + self._inertia * start
         rise, last_change = guess, math.inf

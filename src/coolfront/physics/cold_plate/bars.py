@@ -9,12 +9,13 @@ import math
 import numpy as np
 from scipy.sparse import csr_array
 
+from coolfront.arrays import Floats
 from coolfront.errors import SolverError
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.grid import refined
 from coolfront.physics.cold_plate.network import conduction
 from coolfront.physics.cold_plate.plate import Plate
-from coolfront.physics.materials import ZERO_CELSIUS, Array
+from coolfront.physics.materials import ZERO_CELSIUS
 
 COLUMNS_ACROSS_CELL = 3
 LAYERS = 8
@@ -45,9 +46,9 @@ class Bars:
         self._level_height = np.array([0.5, *[1.0] * (layers - 1), 0.5]) * self._dz
         level_share = self._level_height / (case.cell_height * columns**2)
         self._share = np.broadcast_to(level_share, shape)  # of its cell's volume
-        self.capacity: Array = case.cell_heat_capacity * self._share.ravel()
+        self.capacity: Floats = case.cell_heat_capacity * self._share.ravel()
 
-    def bernardi_heat(self) -> tuple[Array, Array]:
+    def bernardi_heat(self) -> tuple[Floats, Floats]:
         """I²R - I T dU/dT at each node: its value at the inlet temperature, and its slope in T."""
         case = self._case
         current = case.c_rate * case.cell_capacity
@@ -67,12 +68,12 @@ class Bars:
             + self._pad(size)
         )
 
-    def cell_means(self, rise: Array) -> Array:
+    def cell_means(self, rise: Floats) -> Floats:
         """Shaped (cells_per_row, cell_rows)."""
-        means: Array = (rise[self.nodes] * self._share).sum(axis=(1, 3, 4))
+        means: Floats = (rise[self.nodes] * self._share).sum(axis=(1, 3, 4))
         return means
 
-    def check(self, rise: Array) -> None:
+    def check(self, rise: Floats) -> None:
         """Raise SolverError if the cells have run away."""
         cells = self._case.inlet_temperature + rise[self.nodes]
         if not -ZERO_CELSIUS < cells.min() <= cells.max() < HOTTEST_CELL:
@@ -96,13 +97,13 @@ class Bars:
         )
 
 
-def _centred(count: int, pitch: float, room: float) -> Array:
+def _centred(count: int, pitch: float, room: float) -> Floats:
     return room / 2 + pitch * (np.arange(count) - (count - 1) / 2)
 
 
-def _overlaps(centres: Array, extent: float, columns: int, edges: Array) -> Array:
+def _overlaps(centres: Floats, extent: float, columns: int, edges: Floats) -> Floats:
     """The length that each column of each cell shares with each interval between `edges`."""
     cuts = centres[:, None] + extent * np.linspace(-0.5, 0.5, columns + 1)
     low, high = cuts[:, :-1].reshape(-1, 1), cuts[:, 1:].reshape(-1, 1)
-    shared: Array = np.minimum(high, edges[1:]) - np.maximum(low, edges[:-1])
+    shared: Floats = np.minimum(high, edges[1:]) - np.maximum(low, edges[:-1])
     return shared.clip(min=0)

@@ -8,12 +8,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from coolfront.arrays import Floats, Indices
 from coolfront.physics.cold_plate.case import END_WALL, ColdPlate
-from coolfront.physics.materials import Array
-
-Index = NDArray[np.intp]
 
 METAL = -1
 
@@ -29,10 +26,10 @@ BOXES_IN_SKIN = 2
 class Grid:
     """Box edges along each axis, and the coolant segment that fills each box, or METAL."""
 
-    x: Array
-    y: Array
-    z: Array
-    segment: Index  # (nx, ny, nz)
+    x: Floats
+    y: Floats
+    z: Floats
+    segment: Indices  # (nx, ny, nz)
 
 
 @dataclass(frozen=True)
@@ -42,17 +39,17 @@ class Path:
     A leg is a straight stretch. Even legs are the passes; odd legs link them in the U-turns.
     """
 
-    length: Array
-    leg: Index
+    length: Floats
+    leg: Indices
     rib: float  # the metal between two passes
 
     @property
-    def from_inlet(self) -> Array:
+    def from_inlet(self) -> Floats:
         """Distance along the centreline to the start of each segment."""
         return np.cumsum(self.length) - self.length
 
     @property
-    def from_corner(self) -> Array:
+    def from_corner(self) -> Floats:
         """Distance from the start of its leg to the start of each segment."""
         return self.from_inlet - self.from_inlet[np.searchsorted(self.leg, self.leg)]
 
@@ -82,7 +79,7 @@ def serpentine(case: ColdPlate, refinement: float) -> tuple[Grid, Path]:
     lengths: list[float] = []
     legs: list[int] = []
 
-    def add(boxes: Index, length: float, leg: int) -> None:
+    def add(boxes: Indices, length: float, leg: int) -> None:
         boxes[...] = len(lengths)
         lengths.append(length)
         legs.append(leg)
@@ -103,20 +100,20 @@ def serpentine(case: ColdPlate, refinement: float) -> tuple[Grid, Path]:
     return Grid(_edges(dx), _edges(dy), _edges(dz), segment), path
 
 
-def _even(length: float, count: int) -> Array:
+def _even(length: float, count: int) -> Floats:
     return np.full(count, length / count)
 
 
-def _widening(length: float, count: int) -> Array:
+def _widening(length: float, count: int) -> Floats:
     """Sizes that grow away from the channel, round whose corners the heat crowds."""
     return length * np.diff(np.linspace(0, 1, count + 1) ** 1.35)
 
 
-def _graded(length: float, count: int) -> Array:
+def _graded(length: float, count: int) -> Floats:
     """Sizes that shrink towards both ends, where heat transfer changes fastest."""
     even = np.linspace(0, 1, count + 1)
     return length * np.diff(even - 0.7 * np.sin(2 * np.pi * even) / (2 * np.pi))
 
 
-def _edges(sizes: Array) -> Array:
+def _edges(sizes: Floats) -> Floats:
     return np.concatenate([[0.0], np.cumsum(sizes)])

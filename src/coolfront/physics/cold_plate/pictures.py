@@ -8,9 +8,9 @@ from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
+from coolfront.arrays import Floats
 from coolfront.physics.cold_plate.grid import METAL, Grid
 from coolfront.physics.cold_plate.solution import Cells, History, PlateSolution
-from coolfront.physics.materials import Array
 
 MM = 1e3
 COLOURS = "RdYlBu_r"
@@ -30,7 +30,7 @@ def draw(solution: PlateSolution, folder: Path) -> list[Path]:
     return [folder / name for name in figures]
 
 
-def _plate(grid: Grid, face: Array, when: str) -> Figure:
+def _plate(grid: Grid, face: Floats, when: str) -> Figure:
     figure, axes = _plan(grid, f"Top face of the plate{when}", face)
     # The sides are adiabatic, so the outermost values hold up to the edge.
     x, y = (np.r_[0, (edges[1:] + edges[:-1]) / 2, edges[-1]] * MM for edges in (grid.x, grid.y))
@@ -70,7 +70,7 @@ def _history(history: History) -> Figure:
     return figure
 
 
-def _plan(grid: Grid, title: str, field: Array) -> tuple[Figure, Axes]:
+def _plan(grid: Grid, title: str, field: Floats) -> tuple[Figure, Axes]:
     """Axes that show the plate from above, to scale, with its ports marked."""
     length, width = grid.x[-1] * MM, grid.y[-1] * MM
     height = float(np.clip(8 * width / length + 0.8, 2.5, 8))
@@ -94,7 +94,7 @@ def _plan(grid: Grid, title: str, field: Array) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _channel_walls(grid: Grid) -> list[Array]:
+def _channel_walls(grid: Grid) -> list[Floats]:
     """Lines between coolant and metal, seen from above."""
     wet = (grid.segment != METAL).any(axis=2)
     x, y = grid.x * MM, grid.y * MM

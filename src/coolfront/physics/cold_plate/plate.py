@@ -5,18 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from coolfront.physics.cold_plate.grid import METAL, Grid, Index
+from coolfront.arrays import Floats, Indices
+from coolfront.physics.cold_plate.grid import METAL, Grid
 from coolfront.physics.cold_plate.network import conduction
-from coolfront.physics.materials import Array, Solid
+from coolfront.physics.materials import Solid
 
 
 @dataclass(frozen=True)
 class Faces:
     """Faces on the metal's surface."""
 
-    node: Index
-    area: Array
-    resistance: Array  # from the node to the face, in m² K/W
+    node: Indices
+    area: Floats
+    resistance: Floats  # from the node to the face, in m² K/W
 
 
 class Plate:
@@ -30,7 +31,7 @@ class Plate:
         sides = np.meshgrid(np.diff(grid.x), np.diff(grid.y), np.diff(grid.z), indexing="ij")
         volume = sides[0] * sides[1] * sides[2]
         self.mass = solid.density * float(volume[metal].sum())
-        self.capacity: Array = solid.density * solid.heat_capacity * volume[metal]
+        self.capacity: Floats = solid.density * solid.heat_capacity * volume[metal]
 
         links, wetted = [], []
         for axis, side in enumerate(sides):
@@ -48,7 +49,7 @@ class Plate:
         self._links = [np.concatenate(parts) for parts in zip(*links, strict=True)]
         *walls, segments = (np.concatenate(parts) for parts in zip(*wetted, strict=True))
         self.walls = Faces(*walls)
-        self.wall_segment: Index = segments
+        self.wall_segment: Indices = segments
         self.top = Faces(  # (nx, ny)
             node[:, :, -1],
             (sides[0] * sides[1])[:, :, -1],

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from coolfront.arrays import Floats
 from coolfront.physics.cold_plate.grid import Grid
-from coolfront.physics.materials import Array
 from coolfront.physics.model import Unit
 
 OUTPUTS = {
@@ -27,21 +27,21 @@ OUTPUTS = {
 class Cells:
     """The cells' positions, and their mean temperatures at the end, shaped (len(x), len(y))."""
 
-    x: Array
-    y: Array
+    x: Floats
+    y: Floats
     diameter: float
-    mean: Array
+    mean: Floats
 
 
 @dataclass(frozen=True)
 class History:
     """The hottest and coolest points of the cells, their mean, and the outlet, at each time."""
 
-    time: Array
-    t_max: Array
-    t_min: Array
-    t_mean: Array
-    t_outlet: Array
+    time: Floats
+    t_max: Floats
+    t_min: Floats
+    t_mean: Floats
+    t_outlet: Floats
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class PlateSolution:
 
     outputs: Mapping[str, float]
     grid: Grid
-    top_face: Array
+    top_face: Floats
     cells: Cells | None = None
     history: History | None = None
 

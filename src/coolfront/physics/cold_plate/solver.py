@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse import diags_array
 
+from coolfront.arrays import Floats
 from coolfront.errors import SolverError
 from coolfront.physics.cold_plate.balance import Balance
 from coolfront.physics.cold_plate.bars import Bars
@@ -15,7 +16,7 @@ from coolfront.physics.cold_plate.plate import Plate
 from coolfront.physics.cold_plate.solution import Cells, History, PlateSolution
 from coolfront.physics.cold_plate.stepping import block_ends, march
 from coolfront.physics.cold_plate.stream import Stream
-from coolfront.physics.materials import SOLIDS, Array
+from coolfront.physics.materials import SOLIDS
 
 LARGEST_ENERGY_ERROR = 1e-3
 NEGLIGIBLE_RISE = 1e-3  # K; keeps the energy error finite when nothing is heated
@@ -64,7 +65,7 @@ def _transient_module(
     heat[cell_nodes], heat_slope[cell_nodes] = bars.bernardi_heat()
     conduction = plate.conduction(size) + bars.conduction(size) - diags_array(heat_slope)
 
-    def snapshot(time: float, rise: Array) -> tuple[float, ...]:
+    def snapshot(time: float, rise: Floats) -> tuple[float, ...]:
         stream.check(rise)
         bars.check(rise)
         cells = inlet + rise[cell_nodes]
@@ -107,7 +108,7 @@ def _first_block(case: ColdPlate) -> float:
     return 1 / max(rate, 1 / 300)
 
 
-def _temperatures(field: Array, weights: Array) -> dict[str, float]:
+def _temperatures(field: Floats, weights: Floats) -> dict[str, float]:
     return {
         "t_max": float(field.max()),
         "t_min": float(field.min()),
@@ -116,7 +117,7 @@ def _temperatures(field: Array, weights: Array) -> dict[str, float]:
     }
 
 
-def _hydraulics(case: ColdPlate, plate: Plate, stream: Stream, rise: Array) -> dict[str, float]:
+def _hydraulics(case: ColdPlate, plate: Plate, stream: Stream, rise: Floats) -> dict[str, float]:
     pressure_drop = stream.pressure_drop(rise)
     return {
         "t_outlet": stream.outlet_temperature(rise),

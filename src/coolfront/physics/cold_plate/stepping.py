@@ -8,8 +8,8 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from coolfront.arrays import Floats
 from coolfront.physics.cold_plate.balance import Balance
-from coolfront.physics.materials import Array
 
 GAMMA = 1 - math.sqrt(0.5)  # the length of a stage, in steps
 STEPS_PER_BLOCK = 8
@@ -24,14 +24,14 @@ class Step:
     """The state at `time`, and the states and weights (in s) that integrate over the step."""
 
     time: float
-    rise: Array
-    quadrature: list[tuple[Array, float]]
+    rise: Floats
+    quadrature: list[tuple[Floats, float]]
 
 
 def march(
     balance_for: Callable[[float], Balance],
-    heat: Array,
-    rise: Array,
+    heat: Floats,
+    rise: Floats,
     block_ends: list[float],
     refinement: int,
 ) -> Iterator[Step]:

@@ -8,19 +8,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import coo_array
 
+from coolfront.arrays import Floats
 from coolfront.errors import SolverError
 from coolfront.physics import ducts
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.grid import Path
 from coolfront.physics.cold_plate.plate import Plate
-from coolfront.physics.materials import Array, Properties, liquid
+from coolfront.physics.materials import Properties, liquid
 
 
 @dataclass(frozen=True)
 class _State:
     bulk: Properties
-    reynolds: Array
-    viscosity_ratio: Array  # at the wall over in the bulk
+    reynolds: Floats
+    viscosity_ratio: Floats  # at the wall over in the bulk
 
 
 class Stream:
@@ -43,9 +44,9 @@ class Stream:
         self._mass_flow = float(at_inlet.density) * case.volume_flow
         masses = at_inlet.density * self._section * path.length
         self.mass = float(masses.sum())
-        self.capacity: Array = masses * at_inlet.heat_capacity
+        self.capacity: Floats = masses * at_inlet.heat_capacity
 
-    def exchange(self, rise: Array) -> coo_array:
+    def exchange(self, rise: Floats) -> coo_array:
         """The matrix that takes temperatures to the heat lost by convection and with the flow.
 
         Properties are taken at `rise`.
@@ -70,15 +71,15 @@ class Stream:
         rows, columns, values = (np.concatenate(parts) for parts in zip(*entries, strict=True))
         return coo_array((values, (rows, columns)), (rise.size, rise.size))
 
-    def outlet_temperature(self, rise: Array) -> float:
+    def outlet_temperature(self, rise: Floats) -> float:
         return self._inlet + float(rise[self.nodes[-1]])
 
-    def heat_removed(self, rise: Array) -> float:
+    def heat_removed(self, rise: Floats) -> float:
         """The enthalpy that leaves with the flow, in W."""
         outlet = self.outlet_temperature(rise)
         return self._mass_flow * self._liquid.enthalpy_rise(self._inlet, outlet)
 
-    def pressure_drop(self, rise: Array) -> float:
+    def pressure_drop(self, rise: Floats) -> float:
         if self._mass_flow == 0:
             return 0.0
         state, path = self._state(rise), self._path
@@ -92,7 +93,7 @@ class Stream:
         loss[turns] += ducts.u_turn_loss(state.reynolds[turns], self._rib, self._aspect)
         return float(loss @ ((self._mass_flow / self._section) ** 2 / (2 * state.bulk.density)))
 
-    def check(self, rise: Array) -> None:
+    def check(self, rise: Floats) -> None:
         """Raise SolverError unless the coolant is a liquid in a flow that the model covers."""
         coolant = self._liquid
         wetted = self._inlet + np.concatenate([[0], rise[self.nodes], rise[self._walls.node]])
@@ -124,7 +125,7 @@ class Stream:
                     "units."
                 )
 
-    def _state(self, rise: Array) -> _State:
+    def _state(self, rise: Floats) -> _State:
         exits = rise[self.nodes]
         bulk = self._liquid.at(self._inlet + (exits + np.concatenate([[0], exits[:-1]])) / 2)
         wall = self._per_segment(self._walls.area * rise[self._walls.node]) / self._wetted_area
@@ -134,7 +135,7 @@ class Stream:
             viscosity_ratio=self._liquid.at(self._inlet + wall).viscosity / bulk.viscosity,
         )
 
-    def _film_coefficient(self, state: _State) -> Array:
+    def _film_coefficient(self, state: _State) -> Floats:
         """The mean over each segment, in W/(m² K)."""
         start, length = self._path.from_corner, self._path.length
         ends = np.stack([start, start + length]) / self._diameter
@@ -144,14 +145,14 @@ class Stream:
             ducts.nusselt_after_inlet(*flow),
             ducts.nusselt_after_corner(*flow, self._rib),
         )
-        film: Array = (after - before) * state.bulk.conductivity / length
+        film: Floats = (after - before) * state.bulk.conductivity / length
         return film * ducts.wall_factor_on_nusselt(state.reynolds, state.viscosity_ratio)
 
-    def _per_segment(self, per_face: Array) -> Array:
+    def _per_segment(self, per_face: Floats) -> Floats:
         return np.bincount(self._segment, per_face).astype(float)
 
 
-def _exit_weight(conductance: Array, capacity_rate: Array) -> Array:
+def _exit_weight(conductance: Floats, capacity_rate: Floats) -> Floats:
     """The exit's share in a segment's mean temperature; exact for walls of one temperature.
 
     It is 1/2 in fast flow and 1 in still coolant, so the coolant never overshoots the wall.

@@ -8,11 +8,10 @@ import numpy as np
 from coolfront.arrays import Floats
 from coolfront.problem.polynomial import coded
 from coolfront.problem.space import Space
-from coolfront.surrogates.base import Training, keeping_sign
+from coolfront.surrogates.base import Training, unscaled
 
 # A positive response that spans more than this factor is learnt through its logarithm.
 _WIDE_SPAN = 3.0
-_MAX_EXPONENT = 300.0
 
 
 def network_inputs(space: Space, designs: Floats) -> Floats:
@@ -36,7 +35,7 @@ class Scaling:
     @classmethod
     def of(cls, training: Training) -> Self:
         values, response = training.values, training.response
-        is_positive = bool(values.min() > 0) and not response.may_cross_zero
+        is_positive = training.is_positive
         is_wide = is_positive and bool(values.max() > _WIDE_SPAN * values.min())
         logged = response.scale == "log" if response.scale else is_wide
         targets = np.log(values) if logged else values
@@ -49,7 +48,4 @@ class Scaling:
         )
 
     def outward(self, targets: Floats) -> Floats:
-        values = self.mean + self.deviation * targets
-        if self.logged:
-            return np.exp(np.clip(values, -_MAX_EXPONENT, _MAX_EXPONENT))
-        return keeping_sign(values, self.least) if self.least else values
+        return unscaled(self.mean + self.deviation * targets, self.logged, self.least)

@@ -10,10 +10,8 @@ from scipy.special import stdtrit
 from coolfront.arrays import Floats
 from coolfront.problem.polynomial import Monomial, basis
 from coolfront.problem.space import Space
-from coolfront.surrogates.base import Training, keeping_sign
+from coolfront.surrogates.base import Training, unscaled
 from coolfront.surrogates.rsm.structure import Structure, search
-
-_MAX_EXPONENT = 300.0
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ class ResponseSurface:
                 structure,
             )
 
-        is_positive = bool(values.min() > 0) and not response.may_cross_zero
+        is_positive = training.is_positive
         options = [response.scale == "log"] if response.scale else [False, True][: 1 + is_positive]
         _, logged, targets, structure = min(map(attempt, options), key=lambda tried: tried[0])
         q2 = structure.q2 if np.isfinite(structure.q2) else None
@@ -122,9 +120,7 @@ class ResponseSurface:
         return Student(self, basis(self.space, self.terms, designs))
 
     def untransformed(self, targets: Floats) -> Floats:
-        if self.logged:
-            return np.exp(np.clip(targets, -_MAX_EXPONENT, _MAX_EXPONENT))
-        return keeping_sign(targets, self.nearest_zero) if self.nearest_zero else targets
+        return unscaled(targets, self.logged, self.nearest_zero)
 
     def believing(self, designs: Floats) -> Self:
         return replace(self, believed=designs)
