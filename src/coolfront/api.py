@@ -181,7 +181,7 @@ class Study:
 
         with self._reading() as (history, _):
             comparison, searches = search_and_compare(history, surrogates, effort, workers, watch)
-        save_model(comparison.model, self.out / MODEL_FOLDER)
+            self._keep(comparison, history)
         for name, search in searches.items():
             write_search(name, search, self.out / NETWORKS_FOLDER)
         return comparison, searches
@@ -205,15 +205,15 @@ class Study:
 
     @contextmanager
     def _writing(self, watch: Watcher = _unwatched) -> Iterator[tuple[History, Store]]:
-        with self._reading(watch) as (
-            history,
-            _,
-        ):  # bad input is refused before the store is touched
+        with self._working():
+            # Bad input is refused on a snapshot, before the store is touched.
+            with Store.reading(self.out) as snapshot:
+                history = History.read(Trainer(self.definition, self.out, watch), snapshot)
             check_inputs_are_safe(self.definition, self.out)
             if self.definition.problem.space.image is None:
                 random_designs(self.definition.problem, 1, np.random.default_rng(0))
-        with self._working(), Store.coordinating(self.out) as store:
-            yield history.refreshed(store), store
+            with Store.coordinating(self.out) as store:
+                yield history.refreshed(store), store
 
     @contextmanager
     def _working(self) -> Iterator[None]:

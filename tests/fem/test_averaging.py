@@ -18,7 +18,6 @@ def first_average(values, recovery=np.inf):
 
 def test_a_periodic_mean_is_over_whole_periods():
     average = first_average(2 + np.cos(2 * np.pi * TIMES) + np.sin(4 * np.pi * TIMES))
-    assert average.is_periodic
     assert average.means[0] == pytest.approx(2, rel=1e-3)
     assert average.period == pytest.approx(1, rel=1e-3)
 
@@ -34,7 +33,6 @@ def test_an_irregular_mean_is_taken_over_many_cycles(seed):
     rng = np.random.default_rng(seed)
     waves = np.sin(np.outer(TIMES, rng.uniform(0.3, 4, 12)) + rng.uniform(0, 7, 12))
     average = first_average(1 + 0.04 * waves.sum(axis=1))
-    assert not average.is_periodic
     assert average.means[0] == pytest.approx(1, rel=0.015)
 
 

@@ -24,7 +24,7 @@ _SHAPE_SIDE = 200
 
 def run_pictures(verdict: Verdict, out: Path) -> dict[str, list[str]]:
     """By run id: the recommended run's, the front's, then the others', while there is room."""
-    first = [run for run in (verdict.recommended, verdict.closest) if run]
+    first = [verdict.selection.pick] if verdict.selection.pick else []
     runs = {run.id: run for run in (*first, *verdict.front, *verdict.runs[::-1])}
     found, room = {}, _MOST_CHARACTERS
     for run in list(runs.values())[:_MOST_RUNS]:

@@ -78,7 +78,7 @@ def _margin_costs(verdict: Verdict) -> str | None:
 
 def _scatter(verdict: Verdict) -> str | None:
     """What is known of the run's parts, across their tolerances."""
-    run, service = verdict.recommended or verdict.closest, verdict.service
+    run, service = verdict.selection.pick, verdict.service
     if run is None or not (verdict.problem.toleranced and verdict.problem.limits):
         return None
     share = (

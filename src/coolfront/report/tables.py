@@ -25,7 +25,7 @@ class Grid:
 
 def margins(verdict: Verdict) -> Grid | None:
     """The recommended or closest run against its goals and limits, and against the baseline."""
-    run, baseline = verdict.recommended or verdict.closest, verdict.baseline
+    run, baseline = verdict.selection.pick, verdict.baseline
     if run is None:
         return None
     compared = [baseline] if baseline and baseline.results else []
@@ -51,7 +51,7 @@ def margins(verdict: Verdict) -> Grid | None:
 
 
 def corners(verdict: Verdict) -> Grid | None:
-    run, problem = verdict.recommended or verdict.closest, verdict.problem
+    run, problem = verdict.selection.pick, verdict.problem
     if run is None or run.id not in verdict.service.corners:
         return None
     rows = [

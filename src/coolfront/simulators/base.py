@@ -20,7 +20,8 @@ Fault = Literal["design", "lost", "busy", "setup"]
 # What coolfront keeps in a run's folder, beside the solver's own files.
 LOG_FILE, OUTCOME_FILE, JOB_FILE = "log.txt", "outcome.json", ".job.json"
 LOCK_FILE, WORKER_FILE = ".lock", ".worker"
-OWN_FILES = (LOG_FILE, OUTCOME_FILE, JOB_FILE, LOCK_FILE, WORKER_FILE)
+BATCH_LOG_FILE = "batch.txt"
+OWN_FILES = (LOG_FILE, BATCH_LOG_FILE, OUTCOME_FILE, JOB_FILE, LOCK_FILE, WORKER_FILE)
 
 
 @dataclass(frozen=True)

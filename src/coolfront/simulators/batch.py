@@ -18,12 +18,11 @@ from psij.executors.batch.batch_scheduler_executor import BatchSchedulerExecutor
 
 from coolfront.errors import CoolfrontError
 from coolfront.files import replace_file
-from coolfront.simulators.base import JOB_FILE, WORKER_FILE, Outcome
+from coolfront.simulators.base import BATCH_LOG_FILE, JOB_FILE, WORKER_FILE, Outcome
 from coolfront.simulators.job import Job, log_tail
 from coolfront.simulators.local import LocalPool
 from coolfront.simulators.settings import ClusterSettings
 
-_BATCH_LOG = "batch.txt"
 _POLL_SECONDS = 20
 _FIRST_ANSWER_SECONDS = 10
 # A file written on a node can take this long to show on a network drive.
@@ -83,8 +82,8 @@ class BatchQueue:
                 executable=sys.executable,
                 arguments=["-P", "-m", __name__, str(job.folder), str(settings.cores)],
                 directory=job.folder,
-                stdout_path=job.folder / _BATCH_LOG,
-                stderr_path=job.folder / _BATCH_LOG,
+                stdout_path=job.folder / BATCH_LOG_FILE,
+                stderr_path=job.folder / BATCH_LOG_FILE,
                 resources=psij.ResourceSpecV1(
                     process_count=settings.cores, node_count=settings.nodes
                 ),
@@ -129,7 +128,7 @@ class BatchQueue:
         lag = _LOCAL_LAG_SECONDS if self._settings.scheduler == "local" else _FILE_LAG_SECONDS
         if time.time() - mark.stat().st_mtime < lag:
             return None
-        log = folder / _BATCH_LOG
+        log = folder / BATCH_LOG_FILE
         detail = " ".join(
             filter(None, [status.message, log_tail(log, 3) if log.is_file() else None])
         )

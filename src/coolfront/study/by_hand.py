@@ -30,9 +30,10 @@ def by_hand(
     basis = digest(
         problem.model_dump(), file.search.model_dump(), file.seed, runs, history.left_out, count
     )
+    known = list(store.designs().values())
     standing = [
         Suggestion.from_store(problem, stored, design)
-        for stored in store.designs().values()
+        for stored in known
         if stored.basis == basis and (design := recall_design(problem, stored.variables))
     ]
     is_chosen = any(suggestion.role != "imported" for suggestion in standing)
@@ -47,7 +48,6 @@ def by_hand(
     with store.transaction():
         for suggestion in new:
             store.add_design(suggestion.to_store(problem, basis))
-        known = list(store.designs().values())
         for suggestion in (s for s in due if s.design != s.drawn and history.tables):
             if (corner := suggestion.to_store(problem, FOR_A_CORNER)) not in known:
                 store.add_design(corner)

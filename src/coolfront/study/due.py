@@ -35,7 +35,7 @@ def corners(history: History, is_last: bool) -> Due:
     if (first := probes(history)) or not is_last:
         return first
     selection = select(history, find_suspects(history))
-    run = selection.recommended or selection.closest
+    run = selection.pick
     if run is None or not run.feasible or fails_at(history, run):
         return []
     failures = sum(bool(fails_at(history, other)) for other in history.having("done"))

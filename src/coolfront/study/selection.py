@@ -25,6 +25,11 @@ class Selection:
     thin: bool = False
     safer: Run | None = None
 
+    @property
+    def pick(self) -> Run | None:
+        """The recommended run or, with nothing feasible, the closest."""
+        return self.recommended or self.closest
+
 
 def select(history: History, suspects: dict[str, str]) -> Selection:
     problem = history.problem

@@ -55,7 +55,7 @@ class Service:
     @classmethod
     def of(cls, history: History, selection: Selection) -> Self:
         problem, situation, done = history.problem, history.situation, history.having("done")
-        if (pick := selection.recommended or selection.closest) is None:
+        if (pick := selection.pick) is None:
             return cls()
         margins = {name: _margin(history, pick, name) for name in problem.limits}
         costs, shares = {}, {}

@@ -1,8 +1,9 @@
 """The image networks of a study. Training is slow, so each is kept and used while it holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -90,7 +91,7 @@ class Trainer:
 
     def _latest(self, lesson: Lesson, recipe: Recipe) -> TrainedNetwork | None:
         path = self._path(lesson, recipe.kind)
-        earlier = [_read(path), *self._starting_networks()]
+        earlier = chain([_read(path)], self._starting_networks())
         usable = next((n for n in earlier if n and places_in(n, lesson, recipe) is not None), None)
         return usable if self.watch is None else self._trained(lesson, recipe, path, usable)
 
@@ -112,12 +113,12 @@ class Trainer:
             checkpoint.unlink(missing_ok=True)
         return network
 
-    def _starting_networks(self) -> list[TrainedNetwork]:
+    def _starting_networks(self) -> Iterator[TrainedNetwork]:
         if (start := self.definition.file.training.start) is None:
-            return []
+            return
         with at_entry("training", "start"):
             surrogates = load_model(self.definition.path.parent / start).surrogates.values()
-        return [s.network for s in surrogates if isinstance(s, ImageSurrogate)]
+        yield from (s.network for s in surrogates if isinstance(s, ImageSurrogate))
 
     def _path(self, lesson: Lesson, label: str) -> Path:
         names = list(lesson.responses)

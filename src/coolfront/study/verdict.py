@@ -128,7 +128,7 @@ class Verdict:
     @property
     def focus(self) -> Run | None:
         """The run that there is most to say about."""
-        return self.recommended or self.closest or next((r for r in self.runs if r.results), None)
+        return self.selection.pick or next((r for r in self.runs if r.results), None)
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -14,7 +14,6 @@ BATCHES = 8
 class Average(NamedTuple):
     means: Floats
     period: float  # the mean length of a cycle
-    is_periodic: bool
 
 
 def cycle_starts(times: Floats, signal: Floats) -> Floats:
@@ -48,7 +47,7 @@ def settled_average(
     recent, periods = means(np.arange(last - 3, last + 1)), np.diff(starts[-4:])
     memory = np.exp(-recovery * periods[-1])
     if np.ptp(periods) < 0.03 * periods[-1] and _has_converged(recent[:, :watched], memory):
-        return Average(recent[-1], float(periods[-1]), True)
+        return Average(recent[-1], float(periods[-1]))
     # The first quarter is the start-up. Batches of cycles are nearly independent of each other.
     if cycles := (3 * last // 4) // BATCHES:
         bounds = last - cycles * np.arange(BATCHES + 1)[::-1]
@@ -57,7 +56,7 @@ def settled_average(
         is_drifting = np.abs(np.sign(np.diff(batches, axis=0)).sum(axis=0)) == BATCHES - 1
         error[is_drifting] *= BATCHES  # scatter says little about where a steady drift will end
         if cycles > 1 and (error < SCATTER * np.abs(mean[:watched])).all():
-            return Average(mean, float(np.diff(starts[bounds[0] :]).mean()), False)
+            return Average(mean, float(np.diff(starts[bounds[0] :]).mean()))
     return None
 
 
