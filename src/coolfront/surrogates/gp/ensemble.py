@@ -22,7 +22,8 @@ MOST_ROWS = 2500
 # More rows than this sharpen the forecasts, but tell little more about the hyperparameters.
 _ROWS_FOR_HYPERPARAMETERS = 120
 _OUTLIER_PASSES = 3
-_DESIGNS_AT_ONCE = 1024
+_MOST_MEMBERS = 12
+_DESIGNS_AT_ONCE = 256  # keeps the temporaries in the processor's cache
 
 Setting = tuple[Logged, Floats]
 
@@ -128,7 +129,7 @@ class GaussianProcess:
         posterior = Posterior(kinds, Rows(points, span.inward(few.values), np.zeros(len(few))))
         order = np.argsort(-posterior.log_evidence, kind="stable")
         # With many runs the members agree, and each costs more.
-        size = int(np.clip(1000 // len(values), 1, 16))
+        size = int(np.clip(1000 // len(values), 1, _MOST_MEMBERS))
         odds = np.cumsum(softmax(posterior.log_evidence[order]))
         owners = order[np.searchsorted(odds, even_shares(size)[1:])]
         settings = [(kinds[order[0]].logged, posterior.mode(order[0]))]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Literal
 
 import numpy as np
 from scipy.linalg import block_diag, cholesky
@@ -16,19 +17,23 @@ _REACH = 4.5
 _MOST_CLIMBS = 20
 _LONGEST_STEP = 3.0
 # In the log posterior: a step that promises less is not taken, nor one this far behind the best.
-_CLOSE_ENOUGH = 0.05
-_HOPELESS = 15.0
-_CHAIN_STEPS = 10
-_STEP_SIZE = 0.55
+_CLOSE_ENOUGH = 0.1
+_HOPELESS = 8.0
+_CHAIN_STEPS = 6
+_STEP_SIZE = 0.7
 
 # The priors are normal in the logarithms. For (relevance, roughness): the covariance for one
 # variable, since what matters to the trend tends to matter to the detail; then a shared part.
 _OWN_COVARIANCE = np.array([[1.44, 0.6], [0.6, 1.0]])
 _SHARED_COVARIANCE = np.diag([0.25, 0.81])
-# For the quadratic, Matérn and noise variances, relative to the linear part.
-_POWER_LAW_MEANS = (-2.0, -2.0, -10.5)
-_FREE_FORM_MEANS = (-1.0, -0.5, -10.5)
-_VARIANCE_SPREADS = (1.7, 2.0, 3.8)
+# For the quadratic, Matérn and noise variances, relative to the linear part. The spreads are wide,
+# since results range from exact formulas to rough CFD.
+_VARIANCE_MEANS = {
+    "power law": (-7.0, -2.0, -13.0),
+    "free": (-1.0, -0.5, -13.0),
+    "polynomial": (-4.0, -18.0, -20.0),
+}
+_VARIANCE_SPREADS = (3.2, 2.7, 5.0)
 _KINK_MEAN, _KINK_SPREAD = -4.0, 3.0
 
 
@@ -39,7 +44,7 @@ class Hypothesis:
     logged: tuple[bool, ...]
     bend: float
     bend_spread: float
-    power_law: bool
+    form: Literal["power law", "free", "polynomial"]
 
     @property
     def prior(self) -> tuple[Floats, Floats]:
@@ -47,7 +52,7 @@ class Hypothesis:
         count = len(self.logged)
         # The more variables there are, the less each is expected to matter.
         scales = np.repeat(np.log([3 / count, 1.1 / count]), count)
-        variances = _POWER_LAW_MEANS if self.power_law else _FREE_FORM_MEANS
+        variances = _VARIANCE_MEANS[self.form]
         return np.array([*scales, *variances, _KINK_MEAN, self.bend]), _prior_root(
             count, self.bend_spread
         )
@@ -62,20 +67,23 @@ def _prior_root(count: int, bend_spread: float) -> Floats:
 
 
 def hypotheses(space: Space, designs: Floats, values: Floats, span: Span) -> list[Hypothesis]:
-    """A power law, a power law above an offset, and a response of no special form."""
+    """A response of no special form, a power law with and without an offset, and a polynomial.
+
+    The last is exact, as a mass or a clearance may be. The others would take many runs to prove it.
+    """
     variables = list(space.variables.values())
     positive = designs.min(axis=0) > 0
     can_log = tuple(bool(p and v.low > 0) for v, p in zip(variables, positive, strict=True))
     declared = tuple(v.scale == "log" and can for v, can in zip(variables, can_log, strict=True))
     if len(np.unique(values)) <= max(2, len(values) // 2):
         # Tied values reward any bend that pulls them apart from the rest.
-        return [Hypothesis(declared, 0.0, 1e-3, power_law=False)]
+        return [Hypothesis(declared, 0.0, 1e-3, "free")]
     log_bend = span.log_bend if span.keeps_sign else 0.0
-    found = [Hypothesis(declared, 0.0, 1.0, power_law=False)]
-    found.append(Hypothesis(can_log, max(log_bend, 1.0) * (span.low > 0), 1.0, power_law=True))
+    found = [Hypothesis(declared, 0.0, 1.0, "free")]
+    found.append(Hypothesis(can_log, max(log_bend, 1.0) * (span.low > 0), 1.0, "power law"))
     if span.keeps_sign:
-        found.append(Hypothesis(can_log, log_bend, 0.1, power_law=True))
-    return found
+        found.append(Hypothesis(can_log, log_bend, 0.1, "power law"))
+    return [*found, Hypothesis((False,) * len(variables), 0.0, 1e-6, "polynomial")]
 
 
 class Posterior:
