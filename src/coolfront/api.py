@@ -124,6 +124,7 @@ class Study:
         """
         problem = self.definition.problem
         if isinstance(design, Suggestion):
+            design.require_current(problem)
             values, point = design.drawn or design.design, design.point
         elif condition is None and len(problem.conditions) > 1:
             raise InputError(

@@ -153,3 +153,10 @@ def test_the_quick_form_of_the_battery_channel_example(cli):
     assert effects["heat_generation"] < 1e-3 < 0.1 < effects["reynolds"]
     written = {path.name for path in Path("battery_channel/study.results/networks").iterdir()}
     assert written == {"nusselt.csv", *(f"nusselt_{n}.png" for n in ("epochs", "sizes", "parity"))}
+
+
+def test_fit_says_how_its_equations_are_coded_and_how_to_keep_its_model(cli, tmp_path):
+    study = table_study(tmp_path, plate_rows(10))
+    said = " ".join(cli("fit", study, "--surrogate", "rsm").out.split())
+    assert "width from 2 to 8 mm; speed from 0.1 to 1 m/s in its logarithm" in said
+    assert '`run` puts gp back for dp, unless it has `surrogate = "rsm"`' in said

@@ -58,7 +58,7 @@ def test_bookkeeping_constant_and_computed_columns_are_no_variables(cli, tmp_pat
     assert study["variables"]["Fluid"] == {"choices": ["air", "oil"]}
     assert list(study["responses"]) == ["Hot_spot", "z"]
     assert '"Re": computed from a, b' in text
-    assert '"Load": always 50' in text
+    assert study["constants"] == {"Load": {"value": 50, "unit": "W"}}
     assert len(cli("status", "study.toml", "--json").json["runs"]) == 16
 
 
@@ -93,3 +93,47 @@ def test_an_existing_study_is_not_overwritten(cli, tmp_path):
     write(tmp_path / "study.toml", "# mine")
     assert cli("init", "--from", AUV).status == 2
     assert (tmp_path / "study.toml").read_text() == "# mine"
+
+
+FLUENT = """\
+    name,width,t_in,coolant,t_max-op,snapshot
+    ,[mm],[C],,[C],
+    DP0,4,25,water,58,a.png
+    DP1,5,25,water,53,b.png
+    DP2,6,25,water,51,c.png
+    DP3,8,25,water,49,d.png
+"""
+
+
+def test_a_later_row_at_another_operating_point_is_set_aside_and_not_forecast(cli, tmp_path):
+    study, _ = drafted(cli, write(tmp_path / "t.csv", FLUENT), "--minimize", "t_max")
+    assert (list(study["variables"]), list(study["constants"])) == (["width"], ["t_in", "coolant"])
+    write(tmp_path / "t.csv", FLUENT + "    DP4,7,15,water,40,e.png")
+    verdict = cli("run", "study.toml", "--json").json
+    assert verdict["recommended"] == "DP3"
+    assert any("set aside, as t_in" in note for note in verdict["notes"])
+    assert "line 7: t_in is not the study's 25" in cli("predict", "study.results", "t.csv").err
+
+
+def test_a_limit_on_an_input_does_not_make_it_a_response(cli, tmp_path):
+    reply = cli("init", "--from", write(tmp_path / "t.csv", FLUENT), "--limit", "width<=6")
+    assert (reply.status, "looks like a variable" in reply.err) == (2, True)
+
+
+def test_a_table_that_is_only_a_header_gives_no_bounds(cli, tmp_path):
+    table = write(tmp_path / "t.csv", "width,t_max\n")
+    reply = cli("init", "--from", table, "--variable", "width", "--minimize", "t_max")
+    assert (reply.status, "bounds are unknown" in reply.err) == (2, True)
+    write(table, "width,t_max\n2,\n8,\n")
+    drafted(cli, table, "--variable", "width", "--minimize", "t_max")
+    assert all(
+        2 <= s["design"]["width"] <= 8 for s in cli("run", "study.toml", "--json").json["next"]
+    )
+
+
+def test_shapes_and_pictures_are_recognised(cli, tmp_path):
+    study, _ = drafted(cli, AUV.parents[1] / "five_fins" / "shapes.csv", "fins")
+    assert study["variables"] == {"shape": {"fins": 5}}
+    assert {"heat", "pressure_drop"} <= study["responses"].keys()
+    table = write(tmp_path / "t.csv", FLUENT.replace("snapshot", "picture"))
+    assert drafted(cli, table)[0]["variables"]["picture"] == {"image": True}

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from shapes import EXAMPLES, NAMES, solved
 from studies import write
 
-from coolfront import Study, predict
+from coolfront import InputError, Study, predict
 from coolfront.geometry.bezier import circle, polygon
 from coolfront.geometry.drawings import read_outlines, write_outlines
 from coolfront.geometry.family import outlines_of
@@ -91,6 +91,12 @@ def test_a_picture_as_people_save_it_gives_the_forecast_of_its_outlines(tmp_path
             grey.convert("RGB"),
             grey.filter(ImageFilter.MaxFilter(5)).point(lambda x: 255 * (x < 9)),
         ),
+        "mask.png": grey.point(lambda x: x < 128),
+        "pale.png": Image.composite(
+            ImageOps.colorize(grey, "whitesmoke", "white"),
+            grey.convert("RGB"),
+            grey.filter(ImageFilter.MaxFilter(5)).point(lambda x: 255 * (x < 9)),
+        ),
         "deep.png": Image.fromarray(np.asarray(grey).astype(np.uint16) * 257),
     }
     for name, picture in pictures.items():
@@ -134,3 +140,26 @@ def test_a_picture_unlike_the_training_set_is_flagged(example, tmp_path):
     assert [
         path.name for path in tmp_path.iterdir() if not predict(model, path)[0].extrapolates
     ] == []
+
+
+def test_a_table_of_pictures_is_forecast_like_each_alone(tmp_path):
+    folder = EXAMPLES / "fins"
+    table = write(tmp_path / "t.csv", f"shape\n{folder / 'fin.png'}\n{folder / 'fin.svg'}")
+    alone = [predict(folder / "model", folder / name)[0] for name in ("fin.png", "fin.svg")]
+    assert np.allclose(
+        list(map(values, predict(folder / "model", table))), list(map(values, alone)), rtol=2e-3
+    )
+
+
+def test_what_the_network_cannot_know_is_refused(tmp_path):
+    model, shape = EXAMPLES / "fins" / "model", solved("fins")[0]["shape"]
+    with pytest.raises(InputError, match="line 2: reynolds is not the study's 10"):
+        predict(model, write(tmp_path / "t.csv", f'shape,reynolds\n"{shape}",20'))
+    with pytest.raises(InputError, match="reynolds is a constant"):
+        predict(model, model.parent / "fin.png", settings={"reynolds": 20})
+    with pytest.raises(InputError, match="not a PNG or JPEG"):
+        predict(model, write(tmp_path / "fin.tif", "II*"))
+    with pytest.raises(InputError, match="line 2: outline 1 crosses"):
+        predict(
+            model, write(tmp_path / "t.csv", 'shape\n"[[[1,1,1],[1,-1,1],[0.2,1,1],[0.2,-1,1]]]"')
+        )

@@ -126,3 +126,9 @@ def test_a_missing_picture_is_named_by_its_line_and_few_rows_are_refused(tmp_pat
     (tmp_path / "data/img/3.png").unlink()
     with pytest.raises(InputError, match=r"line 5, picture: there is no file .*3\.png"):
         Study.load(study.definition.path).verdict()
+
+
+def test_pictures_that_show_nothing_are_refused(tmp_path):
+    block = draw_block(tmp_path / "a.png", 0.3, 0.2, 0.5, (64, 64), ("#c00000", "#0045c0"))
+    with pytest.raises(InputError, match="No shape shows"):
+        Canvas.suiting([block], None, distances=True)

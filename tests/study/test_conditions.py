@@ -15,7 +15,7 @@ from studies import (
     write,
 )
 
-from coolfront import InputError, Study, predict
+from coolfront import CoolfrontError, InputError, Study, predict
 
 HOT = '[conditions.hot]\npower = "0.15 kW"\n'
 MILD = "[conditions.mild]\n"
@@ -248,9 +248,74 @@ def test_an_output_may_be_missing_at_a_condition_that_does_not_need_it(tmp_path)
         ('[conditions.a]\npower = "high"', "'high' here, but 100 elsewhere"),
         ('[responses.x]\noutput = "dp"\nunit = "kPa"', "dp is the same output, in Pa"),
         ('[conditions."../a"]', "a name has up to 40 letters"),
+        ('[conditions."a "]', "inner spaces"),
         ('[responses.x]\ncondition = "hott"\n' + HOT, "Did you mean 'hot'"),
     ],
 )
 def test_a_bad_condition_is_refused(section, message, tmp_path):
     with pytest.raises(InputError, match=f"line \\d+.*{message}"):
         Study.load(function_study(tmp_path, entries=f"{PLATE}{section}\n"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("0.15 kW", "0.2 kW", "power has changed"),
+        ("conditions.hot", "conditions.summer", "the conditions have changed"),
+        ('unit = "mm"', 'unit = "cm"', "width has changed"),
+    ],
+)
+def test_a_suggestion_from_before_an_edit_is_not_filed_under_the_new_inputs(
+    old, new, change, tmp_path
+):
+    path = write(tmp_path / "s.toml", BOTH)
+    suggestion = Study.load(path).ask()[0]
+    edit(path, old, new)
+    with pytest.raises(InputError, match=change):
+        Study.load(path).tell(suggestion, plate(**suggestion.inputs))
+    assert not Study.load(path).verdict().runs
+
+
+def test_the_solves_of_a_changed_condition_are_announced_and_can_still_be_kept(tmp_path):
+    path = function_study(tmp_path, 3, entries=BOTH)
+    Study.load(path).run()
+    edit(path, "0.15 kW", "0.1501 kW")
+
+    def stop_on_hearing(progress):
+        if "--keep-runs" in (progress.notice or ""):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Study.load(path).run(watch=stop_on_hearing)
+    assert Study.load(path).run(keep_runs=True).state == "finished"
+    assert len(solves(tmp_path)) == 6
+
+
+def test_runs_are_kept_across_a_new_simulator_and_a_new_name_at_once(tmp_path):
+    path = function_study(tmp_path, 3, entries=BOTH)
+    Study.load(path).run()
+    edit(path, "conditions.hot", "conditions.summer")
+    edit(tmp_path / "sim.py", "rest=2", "rest=3")
+    assert Study.load(path).run(keep_runs=True).state == "finished"
+    assert len(solves(tmp_path)) == 6
+
+
+def test_an_outage_is_counted_in_designs_even_if_one_condition_breaks_alone(tmp_path):
+    Study.load(
+        function_study(
+            tmp_path, 4, "if power > 120 and os.path.exists(__file__ + '.off'): 1 / 0", entries=BOTH
+        )
+    ).run()
+    write(tmp_path / "sim.py.off", "")
+    edit(tmp_path / "study.toml", "budget = 4", "budget = 14")
+    with pytest.raises(CoolfrontError, match="The last 5 runs failed"):
+        Study.load(tmp_path / "study.toml").run(workers=1)
+
+
+def test_one_design_that_fails_at_five_conditions_is_no_outage(tmp_path):
+    sections = "".join(f"[conditions.c{power}]\npower = '{power} W'\n" for power in range(90, 95))
+    extra = "if 20 < len(open(log.name).readlines()) <= 25: 1 / 0"
+    verdict = Study.load(function_study(tmp_path, 6, extra, entries=PLATE + sections)).run(
+        workers=1
+    )
+    assert [run.status for run in verdict.runs[4:]] == ["failed", "done"]

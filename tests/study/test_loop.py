@@ -282,3 +282,8 @@ def test_a_models_runs_follow_its_resolved_inputs(tmp_path):
     assert verdict_of(study).runs[0].design == before.design | {"prandtl": 0.7}  # its default
     edit(drawing, 'r="1"', 'r="1.5"')
     assert "outlines has another value" in verdict_of(study).notes[0]
+
+
+def test_the_advice_after_a_sample_is_to_search(tmp_path):
+    advice = Study.load(function_study(tmp_path, 4, search='strategy = "sample"')).run().advice
+    assert advice.text.startswith('Remove `strategy = "sample"`, raise `budget`')

@@ -85,8 +85,9 @@ def test_a_pick_that_fails_at_a_corner_is_not_recommended(surprise, tmp_path):
     ]
     assert failed
     assert not set(failed) & {run.id for run in verdict.front}
-    assert any("fails at a corner" in note for note in verdict.notes)
-    assert verdict.recommended.design["width"] < 8
+    assert any("at a corner" in note for note in verdict.notes)
+    width, speed = verdict.recommended.design.values()
+    assert width == 7 or ("power" in surprise and plate(7.9, speed, 150)["t_max"] <= 50)
     assert verdict.service.is_checked
 
 
@@ -234,3 +235,45 @@ def test_a_row_made_as_a_corner_raises_no_check_of_its_own(cli, tmp_path):
         assert [s["design"]["w"] for s in verdict["next"]] == asked
         rows += [[w, w] for w in asked]
     assert (verdict["recommended"], len(verdict["runs"])) == ("line5", 5)
+
+
+def test_a_corner_that_failed_to_solve_is_tried_on_the_pick_and_steers_the_search(tmp_path):
+    # Only the limit on `rest` makes the widest part a worst corner, and it is dropped midway.
+    entries = """
+        variables.width = { range = [2, 8], tolerance = 0.1 }
+        variables.speed = { range = [0.05, 1.0], scale = "log" }
+        constants.power = 100
+        responses.t_max = { max = 50 }
+        responses.dp = { goal = "min" }
+        responses.rest = { max = 20 }
+    """
+    path = function_study(tmp_path, 8, "if width > 8: raise ValueError('no mesh')", entries=entries)
+    edit(tmp_path / "sim.py", "rest=2", "rest=width")
+    first = Study.load(path).run()
+    assert any("failed at a corner" in note and "no mesh" in note for note in first.notes)
+    assert first.advice.more_runs
+    edit(path, "budget = 8", "budget = 14")
+    edit(path, "{ max = 20 }", "{}")
+    second = Study.load(path).run()
+    best = second.recommended
+    assert best.design["width"] <= 7.9
+    assert Point("", (1,)) in best.corners
+    assert best.results["dp"] < 1.3 * least_drop(50, 0.2)
+
+
+def test_a_probe_that_failed_is_made_once_more(tmp_path):
+    entries = NOMINAL.replace('"100 W"', '"100 W", tolerance = 5')
+    extra = (
+        "if power != 100 and not os.path.exists(mark := __file__ + '.died'): open(mark, 'w'); 1 / 0"
+    )
+    Study.load(function_study(tmp_path, 8, extra, entries=entries)).run(workers=1)
+    assert [call["power"] for call in calls(tmp_path)][4:7] == [105, 105, 100]
+
+
+def test_no_stop_is_advised_while_the_corners_are_unchecked(tmp_path):
+    entries = NOMINAL.replace('unit = "mm"', 'unit = "mm", tolerance = 0.1')
+    speed = (0.3 * 100 / 25) ** 2 / 7.9 * 1.001
+    rows = [*plate_rows(12), ["best", 8, speed, *plate(8, speed).values()]]
+    advice = Study.load(table_study(tmp_path, rows, entries=entries)).verdict().advice
+    assert advice.more_runs
+    assert "The new designs are optional" in advice.text

@@ -1,5 +1,7 @@
 """The verdict on tables of finished runs."""
 
+import re
+
 import pytest
 from studies import PLATE, edit, plate_rows, read_csv, table_study, verdict_of, write
 
@@ -209,3 +211,19 @@ def test_a_diverged_value_is_a_failure_and_a_slip_is_not_scored(tmp_path):
 def test_a_formula_that_lands_on_its_limit_meets_it(tmp_path):
     entries = PLATE + 'fill = { formula = "width * 0.1", max = 0.3 }\n'
     assert verdict_of(table_study(tmp_path, HAND_MADE, entries=entries)).recommended.id == "cheap"
+
+
+def test_one_huge_run_does_not_hide_the_gain_left_in_a_goal(tmp_path):
+    entries = 'variables.x = { range = [0, 1] }\nresponses.y = { goal = "min", unit = "Pa" }\n'
+    rows = [[x, 10 ** (2 + 3 * x)] for x in (0.1, 0.3, 0.5, 0.7, 0.85, 1)]
+    advice = verdict_of(table_study(tmp_path, rows, "x,y", entries=entries)).advice
+    assert advice.more_runs
+    [gain] = re.findall(r"improve y by about (\d+) Pa", advice.text)
+    assert int(gain) == pytest.approx(10**2.3 - 100, rel=0.15)
+
+
+def test_a_gain_within_the_resolution_is_said_to_be(tmp_path):
+    entries = 'variables.x = { range = [0, 1] }\nresponses.y = { goal = "min", unit = "Pa" }\n'
+    rows = [[x, 101_325 + 8 * x] for x in (0.1, 0.3, 0.5, 0.7, 0.85, 1)]
+    advice = verdict_of(table_study(tmp_path, rows, "x,y", entries=entries)).advice
+    assert "less than its `resolution` of 101 Pa" in advice.text

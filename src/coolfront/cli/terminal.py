@@ -125,9 +125,10 @@ def show_simulation(simulation: Simulation) -> None:
 
 def show_comparison(comparison: Comparison, out: Path) -> None:
     console = _console()
-    console.print(_table(tables.scores(comparison.model.problem, comparison.compared)))
-    for equation in summary.equations(comparison.compared):
-        console.print(equation, end="\n\n")
+    problem = comparison.model.problem
+    console.print(_table(tables.scores(problem, comparison.compared)))
+    if equations := summary.equations(comparison.compared):
+        console.print(*equations, summary.coding(problem), sep="\n\n", end="\n\n")
     for name, shares in comparison.effects.items():
         ranked = sorted(shares.items(), key=lambda item: -item[1])
         console.print(f"What matters to {name}: " + ", ".join(f"{n} {x:.1%}" for n, x in ranked))
@@ -138,6 +139,11 @@ def show_comparison(comparison: Comparison, out: Path) -> None:
     console.print(
         f"The best model of each response is saved in {out / MODEL_FOLDER}", soft_wrap=True
     )
+    for key, best in comparison.models.items():
+        if (own := problem.kind_of(problem.fitted[key])) not in (best.kind, "auto"):
+            console.print(
+                f'`run` puts {own} back for {key}, unless it has `surrogate = "{best.kind}"`.'
+            )
 
 
 def show_search(name: str, search: ArchitectureSearch, folder: Path) -> None:
@@ -152,7 +158,8 @@ def show_search(name: str, search: ArchitectureSearch, folder: Path) -> None:
     ]
     console = _console()
     console.print(f"Networks for {name}, of {len(search.candidates)} tried", style="bold")
-    console.print(_table(Grid(["layers x neurons", "weights", "validation RMSE", "test R²"], rows)))
+    error = "validation RMSE" + " of ln" * search.candidates[0].scaling.logged
+    console.print(_table(Grid(["layers x neurons", "weights", error, "test R²"], rows)))
     console.print(f"The whole table and its plots are in {folder}", soft_wrap=True)
 
 
@@ -186,7 +193,7 @@ def _console(stderr: bool = False) -> Console:
 
 
 def _table(grid: Grid) -> Table:
-    table = Table(box=box.SIMPLE_HEAD)
+    table = Table(box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
     for heading in grid.header:
         table.add_column(heading, overflow="fold")
     for row in grid.rows:

@@ -58,8 +58,11 @@ def _check_conditions(entries: Entries, sections: Mapping[str, str]) -> None:
             ("conditions",), f"there can be at most {MAX_CONDITIONS}. Keep the hardest."
         )
     for condition, overrides in entries.conditions.items():
-        if not re.fullmatch(r"\w[\w .+-]{0,39}", condition):
-            reason = "a name has up to 40 letters, digits, spaces and dashes. Rename it."
+        if not re.fullmatch(r"\w[\w .+-]{0,39}(?<! )", condition):
+            reason = (
+                "a name has up to 40 letters, digits, inner spaces and dashes, and starts with a "
+                "letter or digit. Rename it."
+            )
             raise EntryError(("conditions", condition), reason)
         for name, override in overrides.items():
             with at_entry("conditions", condition, name):

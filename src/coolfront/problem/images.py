@@ -61,7 +61,7 @@ class ImageVariable(Variable):
     def encode(self, value: object) -> float:
         if not isinstance(value, str | Path):
             raise InputError(f"{reprlib.repr(value)} is not the path of a picture.")
-        code = float(int.from_bytes(sha256(str(value).encode()).digest()) % _CODES)
+        code = _file_code(value)
         if code not in self._files and not os.path.isfile(value):  # noqa: PTH113 (never raises)
             raise InputError(f"there is no file {value}. Correct the path.")
         self._files[code] = str(value)
@@ -121,7 +121,7 @@ class Shape(ImageVariable):
         return np.array([used <= set(self.anchors) for used in counts], dtype=bool)
 
     def encode(self, value: object) -> float:
-        if isinstance(value, Path):
+        if isinstance(value, Path) or (isinstance(value, str) and _file_code(value) in self._files):
             return super().encode(value)
         # A study codes each of its thousands of shapes many times, and checks it once.
         if isinstance(value, Anchors) and (code := _code(value)) in self._shapes:
@@ -156,6 +156,10 @@ class Shape(ImageVariable):
         if len(fins) != self.fins:
             raise InputError(f"the study has `fins = {self.fins}`, but this shape has {len(fins)}.")
         return fins
+
+
+def _file_code(path: str | Path) -> float:
+    return float(int.from_bytes(sha256(str(path).encode()).digest()) % _CODES)
 
 
 def _code(anchors: Anchors) -> float:

@@ -66,6 +66,7 @@ def _by_size(search: ArchitectureSearch, error: str) -> Figure:
                 *np.reshape(points, (-1, 2)).T, f"C{index}o", ms=4, label=f"{epochs} epochs"
             )
         axes.set(title=activation, xlabel="weights")
+        axes.tick_params(axis="x", which="minor", labelbottom=False)
     figure.axes[0].set_ylabel(f"validation {error}")
     figure.axes[-1].legend(title="stopped after", loc="lower left")
     return figure

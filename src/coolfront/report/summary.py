@@ -129,7 +129,6 @@ def confidence(verdict: Verdict) -> list[str]:
 
 
 def equations(compared: dict[str, list[Score]]) -> list[str]:
-    """Each polynomial, in variables coded from -1 to 1."""
     lines = []
     for score in (score for ranked in compared.values() for score in ranked):
         if equation := score.details.get("equation"):
@@ -141,6 +140,17 @@ def equations(compared: dict[str, list[Score]]) -> list[str]:
             )
             lines.append(equation + quality)
     return lines
+
+
+def coding(problem: Problem) -> str:
+    """What the variables in the equations stand for."""
+    spans = [
+        f"{name} from {amount(v.low)} to {amount(v.high, v.unit)}"
+        + " in its logarithm" * (v.scale == "log")
+        for name, v in problem.variables.items()
+        if not v.choices and v.low < v.high
+    ] + [f"{name} across its tolerance" for name in problem.loose_constants]
+    return f"In the equations, each number is coded from -1 to 1: {'; '.join(spans)}." * bool(spans)
 
 
 def scan_tally(scanned: Scan) -> str:

@@ -8,7 +8,7 @@ from coolfront.report.summary import error, headings, percent, why
 from coolfront.search.scan import Scan
 from coolfront.study.run import Run
 from coolfront.study.verdict import Verdict
-from coolfront.study.wording import amount, described, gap
+from coolfront.study.wording import amount, gap
 from coolfront.surrogates.forecaster import Forecast, Interval
 from coolfront.surrogates.scoring import Score
 
@@ -56,7 +56,7 @@ def corners(verdict: Verdict) -> Grid | None:
         return None
     rows = [
         [
-            " at ".join(filter(None, [described(problem, {**corner.inputs}), corner.condition])),
+            corner.place(problem),
             *(amount(corner.results.get(name, "")) for name in problem.limits),
             corner.failure or ("holds" if corner.feasible else "breaks a limit"),
         ]

@@ -20,6 +20,8 @@ _BEST_CREDIBLE = -0.5
 # A failure costs a run and teaches the surrogates nothing, so doubt about it weighs heavily.
 _FAILURE_AVERSION = 4
 _NEGLIGIBLE_GAIN = 1e-5
+# Of the span: a goal whose best value is 0 must not be refined for ever.
+_LEAST_YARDSTICK = 1e-3
 _MOST_FRONT_POINTS = {1: 1, 2: 200, 3: 100, 4: 40}
 
 
@@ -41,6 +43,19 @@ class Aim:
         return (
             self.problem.costs(results) if self.problem.goals else -self.margin(results)[..., None]
         )
+
+    def yardsticks(self, costs: Floats, achieved: Floats) -> Floats:
+        """What a gain in each goal is measured by: the span of the runs, or the best's own size.
+
+        Where a goal spans decades, one poor run sets the span, and any gain would look like none.
+        """
+        spans = np.where(np.ptp(costs, axis=0) > 0, np.ptp(costs, axis=0), 1.0)
+        if not (self.problem.goals and len(achieved)):
+            return spans
+        has_size = np.array([not goal.may_cross_zero for goal in self.problem.goals.values()])
+        has_size &= np.abs(np.sign(costs).sum(axis=0)) == len(costs)
+        sizes = np.clip(np.abs(achieved.min(axis=0)), _LEAST_YARDSTICK * spans, spans)
+        return np.where(has_size, sizes, spans)
 
     @property
     def weights(self) -> Floats:
@@ -112,14 +127,14 @@ class Acquisition:
     """Expected hypervolume gain over the feasible runs, as a share of what seems attainable."""
 
     def __init__(
-        self, candidates: Candidates, achieved: Floats, cost_spread: Floats, aim: Aim
+        self, candidates: Candidates, achieved: Floats, yardsticks: Floats, aim: Aim
     ) -> None:
         active = candidates.rows(candidates.front)
         known = np.vstack([active.costs[np.isfinite(active.costs).all(axis=1)], achieved])
-        known = known[nondominated(known)] if len(known) else np.zeros((1, len(cost_spread)))
+        known = known[nondominated(known)] if len(known) else np.zeros((1, len(yardsticks)))
         self._ideal, width = known.min(axis=0), np.ptp(known, axis=0)
         # With one goal, or goals that agree, the front is a point and gives no scale.
-        self._scale = np.where(width > 1e-4 * cost_spread, width, cost_spread)
+        self._scale = np.where(width > 1e-4 * yardsticks, width, yardsticks)
         reference = np.full(len(width), REFERENCE)
         front = self._scaled(achieved[nondominated(achieved)])
         most = _MOST_FRONT_POINTS[len(width)]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from coolfront.arrays import Floats
+from coolfront.problem.problem import Problem
 from coolfront.problem.space import Space
 from coolfront.surrogates.base import Training, even_shares
 from coolfront.surrogates.gp import GaussianProcess
@@ -20,6 +21,20 @@ def success_model(space: Space, done: Floats, failed: Floats) -> Chance:
     if not len(failed):
         return lambda designs: np.ones(len(designs))
     return _beyond_a_wall(space, done, failed) or _in_patches(space, done, failed)
+
+
+def across_tolerances(problem: Problem, success: Chance) -> Chance:
+    """The least chance among a design and its parts, with one variable at a time at an end."""
+    moves = np.eye(len(problem.toleranced))[
+        [name in problem.variables for name in problem.toleranced]
+    ]
+
+    def least(designs: Floats) -> Floats:
+        parts = [problem.displaced(designs, move[None]) for move in (*moves, *-moves)]
+        chances = [success(part[:, : len(problem.space)]) for part in (designs, *parts)]
+        return np.asarray(np.min(chances, axis=0))
+
+    return least
 
 
 def _beyond_a_wall(space: Space, done: Floats, failed: Floats) -> Chance | None:

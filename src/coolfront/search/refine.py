@@ -4,7 +4,7 @@ import numpy as np
 
 from coolfront.arrays import Floats
 from coolfront.search.acquisition import Acquisition, Aim, Candidates
-from coolfront.search.failures import success_model
+from coolfront.search.failures import across_tolerances, success_model
 from coolfront.search.sample import first_runs, needs_first_runs
 from coolfront.search.sampling import neighbours, random_designs
 from coolfront.search.strategy import Proposal, Role, Situation
@@ -41,13 +41,13 @@ class _Chooser:
         results = situation.forecaster.across_scatter(situation.designs, situation.results)
         results = {name: values[credible] for name, values in results.items()}
         self.aim = Aim.of(self.problem, results)
-        self.success = success_model(self.problem.space, situation.designs, situation.failed)
+        success = success_model(self.problem.space, situation.designs, situation.failed)
+        self.success = across_tolerances(self.problem, success)
         self.pending, self.taken = situation.pending, situation.taken
         costs = self.aim.costs(results)
         counts = self.problem.feasible(results) & self.problem.admits(situation.designs[credible])
-        self.achieved = costs[counts]
-        spread = np.ptp(costs, axis=0)
-        self.cost_spread = np.where(spread > 0, spread, 1.0)
+        self.achieved = costs[counts & ~np.isin(np.flatnonzero(credible), situation.fragile)]
+        self.yardsticks = self.aim.yardsticks(costs, self.achieved)
 
     def choose(self, count: int, role: Role) -> list[Proposal]:
         proposals: list[Proposal] = []
@@ -101,7 +101,7 @@ class _Chooser:
             pool += self._breed(pool.designs[pool.front], reach)
         expected = self._assess(self.pending)
         achieved = np.vstack([self.achieved, expected.costs[expected.feasible]])
-        acquisition = Acquisition(pool, achieved, self.cost_spread, self.aim)
+        acquisition = Acquisition(pool, achieved, self.yardsticks, self.aim)
         gains = acquisition(pool) * self._novelty(pool)
         for reach in _GAIN_REACHES:
             brood = self._breed(pool.designs[np.argsort(-gains, kind="stable")[:10]], reach)
@@ -139,7 +139,7 @@ class _Chooser:
             return "may be the first design that meets the limits"
         if not self.problem.goals:
             return "may widen the margin to the limits"
-        ahead = (achieved.min(axis=0) - costs) / self.cost_spread
+        ahead = (achieved.min(axis=0) - costs) / self.yardsticks
         if ahead.max() > 0 or len(costs) == 1:
             return f"may improve on the best {list(self.problem.goals)[ahead.argmax()]}"
         if np.all(achieved <= costs, axis=1).any():

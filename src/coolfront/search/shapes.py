@@ -133,11 +133,12 @@ def _round(situation: Situation, genome: _Genome, count: int, role: Role) -> lis
     if not len(designs):
         return _sampled(situation, genome, count)
     pool = Candidates.assess(designs, model, aim, lambda rows: np.ones(len(rows)))
-    achieved, spread = costs[feasible], np.ptp(aim.costs(situation.results), axis=0)
+    achieved = costs[feasible]
+    yardsticks = aim.yardsticks(aim.costs(situation.results), achieved)
     why = "checks the frozen model" if role == "verify" else "may improve the front"
     proposals: list[Proposal] = []
     while len(proposals) < count and len(pool):
-        gains = Acquisition(pool, achieved, np.where(spread > 0, spread, 1), aim)(pool)
+        gains = Acquisition(pool, achieved, yardsticks, aim)(pool)
         best = int(gains.argmax() if gains.max() > 0 else pool.margin.argmax())
         if _trades_margin(problem) and len(proposals) % 2:
             # Every other run keeps clear of the limits, each by another share of the way.

@@ -47,7 +47,8 @@ class Situation:
     are under way or held back from a frozen model. `failed` runs warn of a region; `skipped`
     designs say nothing, but are not to be proposed. `spent` counts against the budget, and
     `refined` of those had the role `refine`. `still_learning` says that runs are under way which
-    the model should see before it is frozen.
+    the model should see before it is frozen. `fragile` lists the finished runs that failed at a
+    corner of their tolerances.
     """
 
     problem: Problem
@@ -62,6 +63,7 @@ class Situation:
     spent: int
     refined: int = 0
     still_learning: bool = False
+    fragile: tuple[int, ...] = ()
     extra: Extra | None = None
     # Gives the model of a study with images, if there is one: such a fit is long, and is kept.
     trained: Callable[[], Forecaster | None] | None = None

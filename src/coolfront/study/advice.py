@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coolfront.search.front import nondominated, share_of
+from coolfront.search.acquisition import Aim
+from coolfront.search.front import REFERENCE, nondominated, share_of
 from coolfront.search.prospects import RUNS_AHEAD, WORTHWHILE, expected_of, prospects
 from coolfront.search.sample import needs_first_runs
 from coolfront.study.corners import judged
@@ -64,7 +65,9 @@ def advise(
         return _after_images(history)
     if finished:
         gains = prospects(history.situation)
-        go_on = "Raise `budget` and run again"
+        # The gain is that of the default search, which a sample would not make.
+        first = 'Remove `strategy = "sample"`, raise' if search.strategy == "sample" else "Raise"
+        go_on = f"{first} `budget` and run again"
     else:
         new = {str(s.design): s for s in upcoming if s.role != "imported" and s.of_run is None}
         gains = [suggestion.gain for suggestion in new.values()]
@@ -87,14 +90,31 @@ def advise(
             return Advice(True, f"{go_on}: the model expects a design that meets the limits.", gain)
         hope = "the model sees little hope of meeting the limits within these bounds"
         return Advice(not finished, f"Consider wider bounds or looser limits: {hope}.", gain)
-    what = "the front" if len(problem.goals) > 1 else "the best design"
     runs = counted(min(len(gains), RUNS_AHEAD), "more run")
-    expected = f"{runs} should improve {what} by {_percent(gain)}" + " of the span" * (
-        len(problem.goals) < 2
-    )
+    expected = f"{runs} should {_improvement(history, selection.recommended, gain)}"
     if gain >= WORTHWHILE:
         return Advice(True, f"{go_on}: {expected}.", gain)
+    if any(suggestion.of_run for suggestion in upcoming):
+        needed = "Make the solves in next.csv that complete earlier runs"
+        return Advice(True, f"{needed}. The new designs are optional: {expected}.", gain)
     return Advice(False, f"You can stop: {expected}.", gain)
+
+
+def _improvement(history: History, best: Run, gain: float) -> str:
+    problem, situation = history.problem, history.situation
+    if len(problem.goals) > 1:
+        return f"improve the front by {_percent(gain)}"
+    if not problem.goals:
+        return f"widen the margin by {_percent(gain)} of the span"
+    [(name, goal)], unit = problem.goals.items(), problem.unit_of(*problem.goals)
+    costs = problem.costs(situation.results)[situation.credible]
+    [yardstick] = Aim.of(problem, situation.results).yardsticks(
+        costs, problem.costs(results_of([best], problem.goals))
+    )
+    change, resolution = gain * REFERENCE * yardstick, goal.noise(np.array(best.results[name]))
+    if change < resolution:
+        return f"improve {name} by less than its `resolution` of {gap(float(resolution), unit)}"
+    return f"improve {name} by about {gap(change, unit)}"
 
 
 def _after_images(history: History) -> Advice:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from coolfront.errors import InputError, nearest_hint
+from coolfront.geometry.drawings import SUFFIXES as DRAWINGS
 from coolfront.problem.entry import Measured
 from coolfront.problem.images import ImageVariable, Picture
 from coolfront.problem.problem import Problem
@@ -76,6 +77,13 @@ def as_cell(value: Value) -> float | str:
     return str(value) if isinstance(value, Anchors) else value
 
 
+def is_image(name: str) -> bool:
+    """Whether a file is meant as a picture or a drawing, be its format one that is read or not."""
+    return name.lower().endswith(
+        (".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", *DRAWINGS)
+    )
+
+
 def label_of(table: Table, row: Row) -> str:
     return (table.label and row.cells[table.label.index]) or f"line{row.line}"
 
@@ -85,14 +93,17 @@ def place_of(table: Table, row: Row) -> str:
 
 
 def read_designs(
-    problem: Problem, table: Table, home: Path | None = None
+    problem: Problem, table: Table, home: Path | None = None, files_for_shapes: bool = False
 ) -> list[Design | InputError]:
     """Each row's design, or the error to raise if that row turns out to matter.
 
-    A picture's path starts at the table's folder, or else at `home`.
+    A picture's path starts at the table's folder, or else at `home`. With `files_for_shapes`, a
+    picture or a drawing may stand for a shape.
     """
     cells = {
-        name: _read_variable(Binding.require(table, name, variable), variable, home)
+        name: _read_variable(
+            Binding.require(table, name, variable), variable, home, files_for_shapes
+        )
         for name, variable in problem.variables.items()
     }
     designs: list[Design | InputError] = []
@@ -109,11 +120,14 @@ def read_designs(
 
 
 def _read_variable(
-    binding: Binding, variable: Variable, home: Path | None
+    binding: Binding, variable: Variable, home: Path | None, files_for_shapes: bool
 ) -> Sequence[Value | InputError | None]:
     if isinstance(variable, ImageVariable):
         folders = [binding.table.path.parent, *([home] if home else [])]
-        return [_read_image(text, variable, folders) if text else None for text in binding.texts()]
+        return [
+            _read_image(t, variable, folders, files_for_shapes) if t else None
+            for t in binding.texts()
+        ]
     if variable.choices:
         folded = {choice.casefold(): choice for choice in variable.choices}
         texts = binding.texts()
@@ -121,10 +135,12 @@ def _read_variable(
     return [None if x is None or math.isnan(x) else variable.decode(x) for x in binding.numbers()]
 
 
-def _read_image(text: str, variable: ImageVariable, folders: list[Path]) -> Value | InputError:
+def _read_image(
+    text: str, variable: ImageVariable, folders: list[Path], files_for_shapes: bool
+) -> Value | InputError:
     written: str | Path = text
     try:
-        if isinstance(variable, Picture):
+        if isinstance(variable, Picture) or (files_for_shapes and is_image(text)):
             paths = [folder / text.replace("\\", "/") for folder in folders]
             written = next(filter(os.path.isfile, paths), paths[0])
         return variable.decode(variable.encode(written))

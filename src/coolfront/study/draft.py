@@ -14,7 +14,7 @@ from coolfront.errors import InputError, nearest_hint
 from coolfront.problem.checks import MAX_GOALS
 from coolfront.problem.units import Quantity, split_quantity
 from coolfront.study.definition import Definition
-from coolfront.study.guess import Guess, guess
+from coolfront.study.guess import Guess, guess, is_plainly_an_input
 from coolfront.study.wording import counted
 from coolfront.tables import Column, Table, read_table
 
@@ -53,6 +53,12 @@ class Draft:
             if column in named or not table.is_numeric(column):
                 raise InputError(
                     f"'{column.name}' is a variable or text, so it takes no goal or limit."
+                )
+        for column, _ in bounds:
+            if not named and column not in goals and is_plainly_an_input(table, column):
+                raise InputError(
+                    f"'{column.name}' looks like a variable, so it takes no limit: set its bounds "
+                    "in the study file. If it is a result, name the inputs with --variable."
                 )
         draft = cls(table, sheet, guess(table, named, aimed))
         if not (draft.guess.variables and draft.guess.responses):
@@ -95,6 +101,13 @@ class Draft:
             line(column, variable.model_dump(exclude_defaults=True, include=_VARIABLE_KEYS))
             for column, variable in self.guess.variables.items()
         ]
+        constants = [
+            line(
+                c, {"value": value} | ({"unit": c.unit} if c.unit or isinstance(value, str) else {})
+            )
+            for c, value in self.guess.constants.items()
+        ]
+        fixed = "# The same in every run. A row with another value is set aside.", "[constants]"
         responses = [
             line(c, ({"unit": c.unit} if c.unit else {}) | aim) for c, aim in self.aims.items()
         ]
@@ -112,6 +125,7 @@ class Draft:
                 "[variables]",
                 *variables,
                 "",
+                *([*fixed, *constants, ""] if constants else []),
                 '# What a run returns. Add goal = "min" or "max", and limits such as max = 50.',
                 "[responses]",
                 *responses,
@@ -131,7 +145,7 @@ class Draft:
         return {} if name == column.name else {"column": column.name}
 
 
-_VARIABLE_KEYS = {"range", "levels", "choices", "step", "scale", "unit"}
+_VARIABLE_KEYS = {"range", "levels", "choices", "step", "scale", "unit", "image", "fins"}
 
 
 def _column(table: Table, name: str) -> Column:

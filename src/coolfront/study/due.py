@@ -3,9 +3,9 @@
 from itertools import compress
 
 from coolfront.problem.service import Point
-from coolfront.study.corners import fails_at, probes, unchecked
+from coolfront.study.corners import probes, unchecked
 from coolfront.study.history import History
-from coolfront.study.parts import missing_from
+from coolfront.study.parts import fails_at, missing_from
 from coolfront.study.run import Run
 from coolfront.study.selection import select
 from coolfront.study.suspects import find_suspects
@@ -36,9 +36,9 @@ def corners(history: History, is_last: bool) -> Due:
         return first
     selection = select(history, find_suspects(history))
     run = selection.pick
-    if run is None or not run.feasible or fails_at(history, run):
+    if run is None or not run.feasible or fails_at(history.problem, run):
         return []
-    failures = sum(bool(fails_at(history, other)) for other in history.having("done"))
+    failures = sum(bool(fails_at(history.problem, other)) for other in history.having("done"))
     if run is selection.closest and failures >= _MOST_HOPELESS_CHECKS:
         return []
     return [(run, point) for point in unchecked(history, run) if point not in run.parts]

@@ -6,11 +6,11 @@ from pathlib import Path
 from textwrap import indent
 
 from coolfront.errors import CoolfrontError
-from coolfront.search.strategy import Role
 from coolfront.simulators.base import LOG_FILE
 from coolfront.simulators.command import DESIGN_FILE, CommandSimulator
 from coolfront.simulators.job import log_tail
 from coolfront.study.history import History
+from coolfront.study.queueing import Task
 from coolfront.study.store import Store
 
 FIRST_RUNS = 4
@@ -52,24 +52,22 @@ class Outage:
     Failures that differ only in their numbers, such as the time of day, are the same.
     """
 
-    failures: list[str] = field(default_factory=list)
+    # By condition, since one may break alone: the designs that failed alike since a success.
+    streaks: dict[str, tuple[str, set[int]]] = field(default_factory=dict)
 
-    def check(self, role: Role, failure: str | None, folder: Path) -> CoolfrontError | None:
-        self.failures = (
-            [*self.failures, re.sub(r"\d+", "", failure)]
-            if failure and role in ("refine", "verify")
-            else []
-        )
-        if (
-            len(self.failures) < _FAILURES_IN_A_ROW
-            or len(set(self.failures[-_FAILURES_IN_A_ROW:])) > 1
-        ):
+    def check(self, task: Task, failure: str | None, folder: Path) -> CoolfrontError | None:
+        earlier, designs = self.streaks.pop(task.point.condition, ("", set()))
+        if not failure or task.role not in ("refine", "verify"):
+            return None
+        message = re.sub(r"\d+", "", failure)
+        designs = {task.solve.design_id, *(designs if message == earlier else ())}
+        self.streaks[task.point.condition] = message, designs
+        if len(designs) < _FAILURES_IN_A_ROW:
             return None
         return CoolfrontError(
             f"The last {_FAILURES_IN_A_ROW} runs failed in the same way, so the study stopped. If "
             "the designs were not at fault, mend the cause and add --retry-failed, which costs no "
-            "budget. Otherwise run the same command again.\n"
-            + failure_with_log(failure or "", folder)
+            "budget. Otherwise run the same command again.\n" + failure_with_log(failure, folder)
         )
 
 

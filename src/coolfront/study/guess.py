@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from coolfront.arrays import Floats
+from coolfront.errors import InputError
+from coolfront.problem.images import ImageVariable, Picture, Shape
 from coolfront.problem.variable import Variable
+from coolfront.study.columns import is_image
 from coolfront.tables import Column, Table
 
 _OUTPUT_WORDS = re.compile(
@@ -19,6 +23,9 @@ _INPUT_WORDS = re.compile(
     r"(?i)inlet|width|height|length|thick|diam|radius|pitch|gap|angle|count|number|passes|fins|"
     r"depth|spacing|flow|veloc|speed|reynolds|^(x|parameter_)\d+$"
 )
+_SUBSTANCE_WORDS = re.compile(r"(?i)fluid|coolant|material")
+_GEOMETRY_WORDS = re.compile(r"(?i)(picture|image|shape|geometry|drawing)s?")
+_ROWS_FOR_A_CONSTANT = 3
 _MOST_LEVELS = 8
 _MOST_CHOICES = 12
 _ROWS_JUDGED = 200
@@ -30,6 +37,7 @@ class Guess:
     """`ignored` says why each other column was passed over."""
 
     variables: dict[Column, Variable]
+    constants: dict[Column, float | str]
     responses: list[Column]
     ignored: dict[Column, str]
 
@@ -41,30 +49,44 @@ def guess(
     ignored: dict[Column, str] = {}
     numbers: dict[Column, Floats] = {}
     found: dict[Column, Variable] = {}
+    constants: dict[Column, float | str] = {}
     for column in table.columns:
         texts = [text for row in table.rows if (text := row.cells[column.index])]
         choices = list({text.casefold(): text for text in reversed(texts)}.values())[::-1]
         is_named = column in variables or column in responses
-        if table.is_bookkeeping(column) and not is_named:
+        is_fixed_input = len(texts) >= _ROWS_FOR_A_CONSTANT and not _OUTPUT_WORDS.search(
+            column.name
+        )
+        # Pictures under any other name may well be of the results.
+        may_be_drawn = column in variables if variables else _GEOMETRY_WORDS.fullmatch(column.name)
+        if may_be_drawn and (image := _image(texts)):
+            found[column] = image
+        elif table.is_bookkeeping(column) and not is_named:
             ignored[column] = "bookkeeping"
         elif table.is_numeric(column):
             values = np.array(table.numbers(column), dtype=float)
             known = values[np.isfinite(values)]
             if is_named or not np.allclose(known, known[:1], rtol=1e-9, atol=0):
                 numbers[column] = values
+            elif is_fixed_input and len(known):
+                constants[column] = float(known[0])
             else:
                 ignored[column] = f"always {texts[0]}" if texts else "empty"
         elif column in variables or (
             not variables and _is_choice(choices, len(texts), len(table.rows))
         ):
             found[column] = Variable(choices=choices)
+        elif is_fixed_input and len(choices) == 1 and _SUBSTANCE_WORDS.search(column.name):
+            constants[column] = choices[0]
         else:
             ignored[column] = f"always {texts[0]}" if len(choices) == 1 else "text"
     open_columns = {c: v[:_ROWS_JUDGED] for c, v in numbers.items() if c not in responses}
     inputs = (
         [c for c in numbers if c in variables]
         if variables
-        else _inputs(open_columns, bool(responses))
+        else _inputs(
+            open_columns, bool(responses), any(isinstance(v, ImageVariable) for v in found.values())
+        )
     )
     for column in inputs:
         parts = {c: open_columns[c] for c in found if c in numbers}
@@ -73,7 +95,26 @@ def guess(
         else:
             found[column] = _variable(column, numbers[column][np.isfinite(numbers[column])])
     ordered = {column: found[column] for column in table.columns if column in found}
-    return Guess(ordered, [column for column in numbers if column not in inputs], ignored)
+    return Guess(
+        ordered, constants, [column for column in numbers if column not in inputs], ignored
+    )
+
+
+def is_plainly_an_input(table: Table, column: Column) -> bool:
+    if any(other.name.lower().endswith("-op") for other in table.columns):
+        return not column.name.lower().endswith("-op")
+    is_named_so = _INPUT_WORDS.search(column.name) and not _OUTPUT_WORDS.search(column.name)
+    return bool(is_named_so) and column in guess(table).variables
+
+
+def _image(texts: list[str]) -> ImageVariable | None:
+    if texts and all(map(is_image, texts)):
+        return Picture(image=True)
+    for shape in (Shape(fins=1), Shape(fins=5)) if texts and texts[0].startswith("[[") else ():
+        with suppress(InputError):
+            shape.encode(texts[0])
+            return shape
+    return None
 
 
 def _is_choice(choices: list[str], filled: int, rows: int) -> bool:
@@ -88,7 +129,7 @@ def _is_choice(choices: list[str], filled: int, rows: int) -> bool:
     return 1 < len(choices) <= min(_MOST_CHOICES, rows // 2) and filled == rows and not is_flag
 
 
-def _inputs(numbers: dict[Column, Floats], has_response: bool) -> list[Column]:
+def _inputs(numbers: dict[Column, Floats], has_response: bool, has_image: bool) -> list[Column]:
     """People and solvers put inputs first, so look for the best place to cut the columns in two."""
     columns = [column for column in numbers if not column.name.lower().endswith("-op")]
     if len(columns) < len(numbers):
@@ -108,7 +149,9 @@ def _inputs(numbers: dict[Column, Floats], has_response: bool) -> list[Column]:
             score += 1.0 - 2.5 * max(0.0, _predictability(values, earlier))
         odds.append(score)
     cuts = np.cumsum(odds[: len(columns) - (not has_response)])
-    return columns[: int(cuts.argmax()) + 1] if len(cuts) else []
+    if not len(cuts) or (has_image and cuts.max() <= 0):
+        return []
+    return columns[: int(cuts.argmax()) + 1]
 
 
 def _predictability(values: Floats, earlier: list[Floats]) -> float:
@@ -141,7 +184,11 @@ def _computed_from(values: Floats, others: dict[Column, Floats]) -> tuple[Column
 
 
 def _variable(column: Column, values: Floats) -> Variable:
-    distinct = np.unique(values).tolist()
+    if not (distinct := np.unique(values).tolist()):
+        raise InputError(
+            f"'{column.name}' has no values, so its bounds are unknown. Add two rows, with the "
+            "least and the greatest value of each variable, and no results."
+        )
     is_count = all(value.is_integer() for value in distinct) and not column.unit
     if len(distinct) == 1 or (is_count and len(distinct) <= min(_MOST_LEVELS, 0.6 * len(values))):
         return Variable(levels=distinct, unit=column.unit)

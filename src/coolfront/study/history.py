@@ -16,7 +16,7 @@ from coolfront.search.strategy import Situation
 from coolfront.study.answers import merged, with_suggestions
 from coolfront.study.definition import DataSettings, Definition
 from coolfront.study.imported import import_runs, read_tables
-from coolfront.study.parts import measured_in
+from coolfront.study.parts import fails_at, measured_in, unsolved
 from coolfront.study.run import Run, results_of
 from coolfront.study.setup import Setup
 from coolfront.study.simulated import simulated_runs
@@ -154,8 +154,21 @@ class History:
         }
         return Extra(designs, results)
 
+    def _unsolved_parts(self) -> list[Floats]:
+        """The corners at which the solver failed, as designs, if they moved a variable."""
+        problem = self.problem
+        return [
+            problem.displaced(self.designs([run]), np.array([point.corner]))[
+                :, : len(problem.space)
+            ]
+            for run in self.runs
+            for point in unsolved(run)
+            if problem.moved(run.design, point).keys() & problem.variables.keys()
+        ]
+
     def _situation(self, held_back: list[Run]) -> Situation:
-        file, failed, pending = self.definition.file, self.having("failed"), self.having("pending")
+        file, pending = self.definition.file, self.having("pending")
+        failed = self.designs(run for run in self.having("failed") if not run.excused)
         training = [run for run in self.training if all(run is not r for r in held_back)]
         sealed = [run for run in self.having("done") if self._is_sealed(run)]
         skipped = [run for run in self.runs if run.excused or run.held_out]
@@ -168,11 +181,12 @@ class History:
             results=results_of(training, self.problem.keys),
             trusted=np.array([run.trusted for run in training], dtype=bool),
             pending=self.designs(pending + held_back + sealed),
-            failed=self.designs(run for run in failed if not run.excused),
+            failed=np.vstack([failed, *self._unsolved_parts()]),
             skipped=np.vstack([self.designs(skipped), self.problem.space.encode(self.left_out)]),
             spent=self.written_off + sum(run.is_charged for run in self.runs),
             refined=sum(run.role == "refine" and run.is_charged for run in self.runs),
             still_learning=any(run.role != "verify" and run.is_awaited for run in pending),
+            fragile=tuple(row for row, run in enumerate(training) if fails_at(self.problem, run)),
             extra=self._extra(held_back + sealed),
             trained=trained if self.problem.space.image else None,
         )

@@ -158,7 +158,7 @@ class Coordinator:
             if not self._unfinished[key]:
                 del self._unfinished[key]
                 self._returned += 1
-        self._fault = self._fault or self._outage.check(task.role, outcome.failure, folder)
+        self._fault = self._fault or self._outage.check(task, outcome.failure, folder)
         if self._results_seen < FIRST_RUNS:
             self._history = self._history.refreshed(self._store)
             self._results_seen = sum(bool(run.solve) for run in self._history.having("done"))

@@ -91,8 +91,25 @@ def missing_from(problem: Problem, run: Run) -> list[Point]:
     return [point for point in points if point not in run.parts and run.status == "pending"]
 
 
+def unsolved(run: Run) -> list[Point]:
+    """The corners at which the solver failed."""
+    return [point for point in run.corners if run.parts[point].status == "failed"]
+
+
+def fails_at(problem: Problem, run: Run) -> list[Point]:
+    """The corners of a finished run at which a limit broke, or the solver failed."""
+
+    def holds(point: Point) -> bool:
+        found = corner_results(problem, run, point)
+        return bool(problem.feasible({key: np.array(value) for key, value in found.items()}))
+
+    return [point for point in run.corners if not holds(point)]
+
+
 def corner_results(problem: Problem, run: Run, point: Point) -> dict[str, float]:
     """Every response of a finished run, with one condition moved to a solved corner."""
+    if run.parts[point].status == "failed":
+        return dict.fromkeys(problem.keys, np.nan)
     measured = run.results | measured_in(problem, [run.parts[point]])
     design = problem.displaced(problem.space.encode([run.design]), np.array([point.corner]))
     results = problem.complete(design, {key: np.array([measured[key]]) for key in problem.fitted})

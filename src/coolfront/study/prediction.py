@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from coolfront.arrays import Floats
 from coolfront.errors import InputError, nearest_hint
-from coolfront.geometry.drawings import SUFFIXES as DRAWINGS
-from coolfront.problem.space import Design
+from coolfront.geometry.validity import fault
+from coolfront.problem.space import Design, Space
 from coolfront.study.assignments import read_value
-from coolfront.study.columns import label_of, place_of, read_designs
+from coolfront.study.columns import is_image, label_of, place_of, read_designs
+from coolfront.study.row_points import foreign_constants
 from coolfront.study.verdict import forecast_json
 from coolfront.surrogates.forecaster import Forecast, Forecaster
 from coolfront.surrogates.scatter import share_within
 from coolfront.tables import read_table
 
-_IMAGES = (".png", ".jpg", ".jpeg", *DRAWINGS)
+_ONE_VALUE = "The model knows no other value. To learn its effect, make it a variable."
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def predict_file(
     model: Forecaster, path: Path, sheet: str | None, settings: Mapping[str, object]
 ) -> list[Prediction]:
     """`settings` give the ordinary variables that go with an image."""
-    if path.suffix.lower() in _IMAGES:
+    if is_image(path.name):
         written = [(path.name, _image_design(model, path, settings))]
     elif settings:
         raise InputError("--set goes with a picture or a drawing. In a table, add a column.")
@@ -58,6 +60,8 @@ def _image_design(model: Forecaster, path: Path, settings: Mapping[str, object])
         raise InputError(f"This model does not read images. Give it a table of {names}.")
     others = [name for name in variables if name != slot.name]
     for name in settings:
+        if name in model.problem.every_constant:
+            raise InputError(f"{name} is a constant of the study. {_ONE_VALUE}")
         if name not in others:
             raise InputError(f"'{name}' is not a variable. {nearest_hint(name, others)}")
     if missing := [name for name in others if name not in settings]:
@@ -66,13 +70,25 @@ def _image_design(model: Forecaster, path: Path, settings: Mapping[str, object])
 
 
 def _table_designs(model: Forecaster, path: Path, sheet: str | None) -> list[tuple[str, Design]]:
-    table, designs = read_table(path, sheet), []
-    for row, design in zip(table.rows, read_designs(model.problem, table), strict=True):
+    problem, table, designs = model.problem, read_table(path, sheet), []
+    read = read_designs(problem, table, files_for_shapes=True)
+    for row, design, foreign in zip(
+        table.rows, read, foreign_constants(problem, table), strict=True
+    ):
         if isinstance(design, InputError):
             raise design
         try:
-            model.problem.space.encode([design])
+            if foreign:
+                raise InputError(f"{foreign}. {_ONE_VALUE}")
+            _check_shape(problem.space, problem.space.encode([design])[0])
         except InputError as error:
             raise InputError(f"{place_of(table, row)}: {error}") from error
         designs.append((label_of(table, row), design))
     return designs
+
+
+def _check_shape(space: Space, design: Floats) -> None:
+    if space.image is not None:
+        source = space.image.variable.source(design[space.image.column])
+        if not isinstance(source, Path) and (reason := fault(source)):
+            raise InputError(reason)

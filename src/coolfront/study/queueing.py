@@ -1,6 +1,6 @@
 """Committing designs and their solves to the store, before any is dispatched."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from coolfront.problem.service import Point
 from coolfront.problem.space import Design
@@ -8,7 +8,7 @@ from coolfront.search.strategy import Role
 from coolfront.simulators.base import Outcome
 from coolfront.study.due import Due
 from coolfront.study.history import History
-from coolfront.study.run import FOR_A_ROW, Run, Suggestion
+from coolfront.study.run import FOR_A_ROW, Run, Suggestion, recall_design
 from coolfront.study.setup import AT_A_CORNER, Setup
 from coolfront.study.store import Solve, Store
 
@@ -41,16 +41,33 @@ def take_back(history: History, store: Store) -> None:
     setup, kept = Setup(history.problem, history.definition.simulator), store.kept()
     with store.transaction():
         for condition in history.problem.condition_names:
-            drawn = [solve for solve in history.set_aside if solve.condition == condition]
+            today = setup.at(Point(condition))
+            name = _former_name(today, history.set_aside)
+            drawn = [solve for solve in history.set_aside if solve.condition == name]
             latest = max(drawn, key=lambda solve: solve.id).setup if drawn else None
             solves = [s for s in drawn if s.setup == latest or (s.id, latest) in kept]
-            designs, at_corner = {solve.design_id for solve in solves}, condition + AT_A_CORNER
+            designs, at_corner = {solve.design_id for solve in solves}, name + AT_A_CORNER
             solves += [
                 solve
                 for solve in history.set_aside
                 if solve.design_id in designs and solve.condition.startswith(at_corner)
             ]
-            store.keep(solves, setup.at(Point(condition)).key)
+            store.keep(solves, today.key)
+
+
+def _former_name(setup: Setup, solves: list[Solve]) -> str:
+    """The condition's own name, unless solves with its inputs go by one that is gone."""
+    problem = setup.problem
+    for solve in reversed(solves):
+        if solve.condition == setup.point.condition:
+            break
+        if solve.condition not in problem.condition_names and AT_A_CORNER not in solve.condition:
+            design = recall_design(problem, solve.inputs)
+            if design and not setup.objection(
+                replace(solve, fingerprint=setup.fingerprint), design
+            ):
+                return solve.condition
+    return setup.point.condition
 
 
 def failed_solves(history: History) -> Due:

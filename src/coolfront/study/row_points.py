@@ -30,19 +30,11 @@ def row_points(problem: Problem, table: Table) -> list[Point | str]:
 
     A `condition` column says so, or else the columns of the constants that the conditions set.
     """
-    rows: list[Cells] = [{} for _ in table.rows]
-    for name, constant in problem.every_constant.items():
-        binding, is_number = Binding.find(table, name, constant), constant.quantity.is_number
-        if binding is not None and (is_number or isinstance(constant.value, str)):
-            for cells, cell in zip(
-                rows, binding.numbers() if is_number else binding.texts(), strict=True
-            ):
-                cells |= {} if cell in (None, "") else {name: cell}
     column = table.find(CONDITION_COLUMN) if problem.conditions else None
     labels = [row.cells[column.index] if column else "" for row in table.rows]
     constants = {c: problem.constants_at(c) for c in problem.condition_names}
     points: list[Point | str] = []
-    for cells, label in zip(rows, labels, strict=True):
+    for cells, label in zip(_constant_cells(problem, table), labels, strict=True):
         named = [c for c in constants if label.casefold() in ("", c.casefold())]
         found = [_point(problem, c, constants[c], cells) for c in named]
         fitting = [point for point in found if isinstance(point, Point)]
@@ -57,6 +49,16 @@ def row_points(problem: Problem, table: Table) -> list[Point | str]:
             fitting[0] if len(fitting) == 1 else (found or [f"'{label}' is not a condition"])[0]
         )
     return points
+
+
+def foreign_constants(problem: Problem, table: Table) -> list[str | None]:
+    """For each row, why its constants are those of none of the conditions."""
+    constants = {c: problem.constants_at(c) for c in problem.condition_names}
+    reasons: list[str | None] = []
+    for cells in _constant_cells(problem, table):
+        found = [_point(problem, c, own, cells) for c, own in constants.items()]
+        reasons.append(None if any(isinstance(x, Point) for x in found) else str(found[0]))
+    return reasons
 
 
 def runs_of_rows(problem: Problem, rows: list[Run]) -> tuple[list[Run], list[Run]]:
@@ -83,6 +85,17 @@ def runs_of_rows(problem: Problem, rows: list[Run]) -> tuple[list[Run], list[Run
     # A corner that was solved at every condition is a design in its own right as well.
     runs = [run for run in runs if run.status == "done" or run.id not in used]
     return runs, [row for row in rows if row.point.corner and row.id not in used]
+
+
+def _constant_cells(problem: Problem, table: Table) -> list[Cells]:
+    rows: list[Cells] = [{} for _ in table.rows]
+    for name, constant in problem.every_constant.items():
+        binding, is_number = Binding.find(table, name, constant), constant.quantity.is_number
+        if binding is not None and (is_number or isinstance(constant.value, str)):
+            column = binding.numbers() if is_number else binding.texts()
+            for cells, cell in zip(rows, column, strict=True):
+                cells |= {} if cell in (None, "") else {name: cell}
+    return rows
 
 
 def _point(

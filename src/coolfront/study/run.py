@@ -90,7 +90,7 @@ class Suggestion:
     forecast: Forecast | None
     gain: float | None = None
     point: Point = NOMINAL
-    inputs: dict[str, Any] = field(default_factory=dict)
+    quantities: Quantities = field(default_factory=dict, repr=False)
     drawn: Design | None = None
     # The id of the run that it completes, if it is no new design.
     of_run: str | None = None
@@ -99,10 +99,33 @@ class Suggestion:
     def condition(self) -> str | None:
         return self.point.condition or None
 
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return {name: given.value for name, given in self.quantities.items()}
+
     def at(self, problem: Problem, point: Point) -> "Suggestion":
-        inputs = {name: given.value for name, given in problem.inputs(self.design, point).items()}
-        made = {name: inputs[name] for name in self.design}
-        return replace(self, design=made, point=point, inputs=inputs, drawn=self.design)
+        given = problem.inputs(self.design, point)
+        made = {name: given[name].value for name in self.design}
+        return replace(self, design=made, point=point, quantities=given, drawn=self.design)
+
+    def require_current(self, problem: Problem) -> None:
+        """Its result must not be filed under inputs that it was not solved with."""
+        if self.drawn is None:
+            return
+        if self.point.condition not in problem.condition_names:
+            change = "the conditions have changed"
+        elif self.drawn.keys() != problem.variables.keys():
+            change = "the variables have changed"
+        else:
+            then, now = self.quantities, problem.inputs(self.drawn, self.point)
+            changed = [name for name in {**then, **now} if then.get(name) != now.get(name)]
+            if not changed:
+                return
+            change = f"{changed[0]} has changed"
+        raise InputError(
+            f"Since this run was suggested, {change}, so its result was not stored. Tell it to "
+            "the study as it was then, or `ask` again."
+        )
 
     @classmethod
     def of(cls, problem: Problem, proposal: Proposal, forecast: Forecast | None) -> "Suggestion":

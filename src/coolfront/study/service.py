@@ -5,15 +5,16 @@ from typing import Self
 
 import numpy as np
 
+from coolfront.problem.problem import Problem
 from coolfront.problem.service import Point
 from coolfront.search.margins import margin_costs
 from coolfront.search.sample import needs_first_runs
-from coolfront.study.corners import fails_at, unchecked
+from coolfront.study.corners import unchecked
 from coolfront.study.history import History
-from coolfront.study.parts import corner_results
+from coolfront.study.parts import corner_results, fails_at
 from coolfront.study.run import Run, results_of
 from coolfront.study.selection import Selection
-from coolfront.study.wording import listed
+from coolfront.study.wording import described, listed
 from coolfront.surrogates.scatter import share_within
 
 _MOST_SHARES = 60
@@ -37,6 +38,9 @@ class Corner:
     results: dict[str, float]
     feasible: bool
     failure: str | None
+
+    def place(self, problem: Problem) -> str:
+        return " at ".join(filter(None, [described(problem, {**self.inputs}), self.condition]))
 
 
 @dataclass(frozen=True)
@@ -70,14 +74,21 @@ class Service:
         corners = {run.id: _corners(history, run) for run in done if run.corners}
         return cls(margins, costs, corners, shares, not unchecked(history, pick))
 
-    @property
-    def notes(self) -> list[str]:
-        failed = [
-            run for run, corners in self.corners.items() if not all(c.feasible for c in corners)
-        ]
-        return (
-            [f"Not recommended, as it fails at a corner: run {listed(failed)}."] if failed else []
-        )
+    def notes(self, problem: Problem) -> list[str]:
+        """Why runs that meet the limits as drawn are not recommended."""
+        failed = [(run, c) for run, own in self.corners.items() for c in own if not c.feasible]
+        notes = []
+        if broken := list(dict.fromkeys(run for run, corner in failed if not corner.failure)):
+            notes.append(
+                f"Not recommended, as it breaks a limit at a corner: run {listed(broken)}."
+            )
+        if crashed := {run: corner for run, corner in failed if corner.failure}:
+            run, corner = next(iter(crashed.items()))
+            notes.append(
+                f"Not recommended, as the solver failed at a corner: run {listed(list(crashed))}. "
+                f"Run {run} at {corner.place(problem)}: {corner.failure}"
+            )
+        return notes
 
 
 def _margin(history: History, run: Run, name: str) -> Margin:
@@ -89,13 +100,13 @@ def _margin(history: History, run: Run, name: str) -> Margin:
 
 
 def _corners(history: History, run: Run) -> list[Corner]:
-    problem, broken = history.problem, fails_at(history, run)
+    problem, broken = history.problem, fails_at(history.problem, run)
 
-    def described(point: Point) -> Corner:
+    def corner(point: Point) -> Corner:
         part = run.parts[point]
         found = corner_results(problem, run, point) if part.status == "done" else {}
         results = problem.at_condition(found, point.condition)
         moved = problem.moved(run.design, point)
         return Corner(point.condition or None, moved, results, point not in broken, part.failure)
 
-    return [described(point) for point in run.corners]
+    return [corner(point) for point in run.corners]

@@ -46,7 +46,10 @@ def simulated_runs(setup: Setup, store: Store) -> tuple[list[Run], dict[str, lis
     aside: defaultdict[str, list[Solve]] = defaultdict(list)
     for solve, objection in matcher.refused:
         run, point = alive.get(solve.design_id), Point(solve.condition)
-        is_missed = run is None or (point in matcher.setups and point not in run.parts)
+        part = run.parts.get(point) if run else None
+        is_missed = run is None or (
+            point in matcher.setups and (not part or part.status == "pending")
+        )
         if is_missed and solve.status in ("done", "failed"):
             aside[objection].append(solve)
     return current, aside

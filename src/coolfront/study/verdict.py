@@ -98,7 +98,7 @@ class Verdict:
                 }
             ),
             notes=remarks(history, selection, suspects)
-            + service.notes
+            + service.notes(history.problem)
             + _winners(history, compared)
             + (scanned.notes if scanned else []),
         )

@@ -27,7 +27,8 @@ def amount(value: Value, unit: str = "", digits: int = 4) -> str:
     if isinstance(value, Anchors):
         return f"{counted(len(value), 'fin')} of {'+'.join(str(len(fin)) for fin in value)} anchors"
     if not isinstance(value, str):
-        value = f"{value:.0f}" if 10**digits <= abs(value) * 1.001 < 1e9 else f"{value:.{digits}g}"
+        rounded = f"{value:.{digits}g}"
+        value = f"{value:.0f}" if 10**digits <= abs(float(rounded)) < 1e9 else rounded
     return f"{value} {symbol(unit)}".strip()
 
 

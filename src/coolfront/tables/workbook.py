@@ -36,7 +36,8 @@ def read_sheet(path: Path, content: bytes, sheet: str | None) -> list[Record]:
     if len(tables) > 1:
         raise InputError(
             f"{path} has several sheets that could hold the runs: {', '.join(tables)}. "
-            f'Choose one, as in {{ file = "{path.name}", sheet = "{tables[0]}" }}.'
+            "Choose one with --sheet or, in a study, as in "
+            f'{{ file = "{path.name}", sheet = "{tables[0]}" }}.'
         )
     return sheets[tables[0]] if tables else []
 

@@ -48,6 +48,11 @@ class Canvas:
         """For these training images, with `side` pixels along the longer side."""
         surveyed = sources[:: math.ceil(len(sources) / _PICTURES_SURVEYED)]
         looks = [_Look.of(read_picture(source)) for source in surveyed if _is_picture(source)]  # type: ignore[arg-type]
+        if len(looks) == len(surveyed) and all(look.is_blank for look in looks):
+            raise InputError(
+                f"No shape shows in {surveyed[0]} or the other pictures. Colours are reduced to "
+                "their brightness, so make the solid clearly darker or lighter than the fluid."
+            )
         proportions = float(np.median([look.proportions for look in looks] or [1]))
         oblong = max(proportions, 1 / proportions)
         side = side or min(round(math.sqrt(_DEFAULT_PIXELS * oblong)), 256)
@@ -61,10 +66,15 @@ class Canvas:
     def channels(self) -> int:
         return 1 + (self.distances and self.shaded)
 
-    def draw(self, source: Source, frame: Frame | None) -> tuple[Pixels, bool]:
-        """The (channels, rows, columns) image, and whether it shows the source whole and true."""
+    def draw(
+        self, source: Source, frame: Frame | None, filled: bool = False
+    ) -> tuple[Pixels, bool]:
+        """The (channels, rows, columns) image, and whether it shows the source whole and true.
+
+        With `filled`, the bodies in a picture have no holes, so an outline stands for a solid.
+        """
         if isinstance(source, Path) and _is_picture(source):
-            return self._from_tones(read_picture(source))
+            return self._from_tones(read_picture(source), filled)
         if isinstance(source, Path):
             outlines = drawings.read_outlines(source)
             frame = frame or drawings.read_page(source)
@@ -87,11 +97,13 @@ class Canvas:
             layers.append(raster.coverage(rings, self.size))
         return np.array(layers)
 
-    def _from_tones(self, tones: Pixels) -> tuple[Pixels, bool]:
+    def _from_tones(self, tones: Pixels, filled: bool) -> tuple[Pixels, bool]:
         ground, figure = _two_tones(tones)
         solid = _figure(tones, ground, figure)
         if not self.by_border and ground < figure:
             solid = 1 - solid
+        if filled:
+            solid = _filled(solid)
         layers = [self._distances(traced(solid, self.size))] if self.distances else []
         if self.shaded or not self.distances:
             layers.append(resized(1 - tones if self.shaded else solid, self.size))
@@ -111,19 +123,21 @@ class _Look:
     light: float
     has_half_tones: bool
     has_border: bool
+    is_blank: bool
 
     @classmethod
     def of(cls, tones: Pixels) -> Self:
         proportions, step = tones.shape[1] / tones.shape[0], 1 + max(tones.shape) // 600
         ground, figure = _two_tones(tones)
         dark, light = sorted((ground, figure))
+        is_blank = bool(_figure(tones, ground, figure).max() <= 0.5)
         tones = tones[::step, ::step]
         # Smoothed edges have half tones too, but no even patch of them.
         is_even = ndimage.morphological_gradient(tones, size=3) < _SAME_TONE * (light - dark)
         is_other = np.minimum(abs(tones - dark), abs(tones - light)) > _SAME_TONE * (light - dark)
         along_border = _border(_figure(tones, ground, figure)).mean()
         has_half_tones = bool((is_even & is_other).mean() > 0.002)
-        return cls(proportions, dark, light, has_half_tones, bool(along_border < 0.25))
+        return cls(proportions, dark, light, has_half_tones, bool(along_border < 0.25), is_blank)
 
 
 def _is_picture(source: Source) -> bool:
@@ -137,7 +151,8 @@ def _two_tones(tones: Pixels) -> tuple[float, float]:
     ground = float(np.median(edge[abs(bins - np.bincount(bins).argmax()) <= 1]))
     # JPEG's ripples reach about a seventh of the contrast.
     contrasts = np.abs(tones - ground)
-    others = tones[contrasts > max(_SAME_TONE / 2, contrasts.max() / 7)]
+    is_mask = ((contrasts == 0) | (contrasts == contrasts.max())).all()  # such as one of 0 and 1
+    others = tones[contrasts > max(0 if is_mask else _SAME_TONE / 2, contrasts.max() / 7)]
     figure = float(np.quantile(others, 0.5, method="lower")) if len(others) else float(ground < 0.5)
     return ground, figure
 
@@ -145,6 +160,14 @@ def _two_tones(tones: Pixels) -> tuple[float, float]:
 def _figure(tones: Pixels, ground: float, figure: float) -> Pixels:
     """How much of each pixel is not background."""
     return np.asarray(np.clip(np.abs(tones - ground) / abs(figure - ground), 0, 1))
+
+
+def _filled(solid: Pixels) -> Pixels:
+    """Whatever is enclosed is solid, unless it is most of the picture, inside a frame."""
+    gaps = ndimage.label(np.pad(solid <= 0.5, 1, constant_values=True))[0]
+    is_hole = np.bincount(gaps.ravel()) < solid.size / 2
+    is_hole[[0, gaps[0, 0]]] = False  # the solids, and what is open to the edge
+    return np.where(is_hole[gaps[1:-1, 1:-1]], 1, solid)
 
 
 def _border(pixels: Pixels) -> Pixels:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from coolfront.arrays import Floats, Indices, Mask
 from coolfront.errors import InputError
 from coolfront.geometry.raster import Pixels
+from coolfront.problem.images import Shape
 from coolfront.problem.response import Response
 from coolfront.problem.space import ImageSlot, Space
 from coolfront.surrogates.image.canvas import Canvas
@@ -83,7 +84,10 @@ class Album:
 
     def _drawn(self, code: float) -> tuple[Pixels, bool]:
         if (drawn := self._kept.get(code)) is None:
-            drawn = self._canvas.draw(self._variable.source(code), self._variable.view)
+            variable = self._variable
+            drawn = self._canvas.draw(
+                variable.source(code), variable.view, filled=isinstance(variable, Shape)
+            )
             if len(self._kept) < self._room:
                 self._kept[code] = drawn
         return drawn
