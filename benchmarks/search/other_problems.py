@@ -17,11 +17,13 @@ def from_pymoo(name):
     """pymoo states every limit as g <= 0, so these responses change sign."""
     source = get_problem(name)
     variables = tuple(real(f"x{j}", source.xl[j], source.xu[j]) for j in range(source.n_var))
-    goals, limits = ("f0", "f1"), [f"g{j}" for j in range(source.n_ieq_constr)]
+    goals = tuple(f"f{j}" for j in range(source.n_obj))
+    limits = [f"g{j}" for j in range(source.n_ieq_constr)]
 
     def evaluate(x):
         rows = np.column_stack([x[variable.name] for variable in variables])
-        values = np.hstack(source.evaluate(rows, return_values_of=["F", "G"]))
+        with np.errstate(all="ignore"):  # a bar of no thickness is a failed run
+            values = np.hstack(source.evaluate(rows, return_values_of=["F", "G"]))
         return dict(zip([*goals, *limits], values.T, strict=True))
 
     return Problem(name, variables, goals, dict.fromkeys(limits, 0.0), evaluate)
@@ -152,3 +154,6 @@ OTHERS = (
         hot_spot,
     ),
 )
+
+# Nothing in the product was chosen by its results on these.
+UNSEEN = tuple(map(from_pymoo, ("srn", "tnk", "truss2d", "ctp1", "carside")))

@@ -64,7 +64,7 @@ def test_the_gradient_matches_finite_differences(members):
 def test_the_climb_ends_as_high_as_a_general_optimiser():
     rows = SPACE.from_shares(np.random.default_rng(0).random((20, len(SPACE))))
     values = np.sin(rows[:, 0]) + rows[:, 1] ** 2
-    kind = Hypothesis((False,) * len(SPACE), 0.0, 1.0, power_law=False)
+    kind = Hypothesis((False,) * len(SPACE), 0.0, 1.0, "free")
     known = Rows(
         Coded.of(SPACE, rows, [kind.logged]), Span.of(values, True).inward(values), 0 * values
     )

@@ -10,8 +10,10 @@ from coolfront.search.sampling import neighbours, random_designs
 from coolfront.search.strategy import Proposal, Role, Situation
 from coolfront.surrogates.base import CONFIRMING_DISTANCE
 
-_POOL = 700
-_BROOD = 200
+# Random designs for each variable, and at most. A brood is this share of their number.
+_POOL_EACH, _POOL = 100, 700
+_BROOD_SHARE = 0.3
+_NEAR_A_SUSPECT = 200
 _FRONT_REACHES = (0.2, 0.1, 0.05)
 _GAIN_REACHES = (0.15, 0.06, 0.02)
 _VERIFY_CHANCE = 0.5
@@ -37,6 +39,7 @@ class _Chooser:
     def __init__(self, situation: Situation) -> None:
         self.situation, self.problem = situation, situation.problem
         self.rng = situation.rng()
+        self.pool_size = min(_POOL_EACH * (len(self.problem.space) + 1), _POOL)
         credible = situation.credible
         results = situation.forecaster.across_scatter(situation.designs, situation.results)
         results = {name: values[credible] for name, values in results.items()}
@@ -63,7 +66,9 @@ class _Chooser:
         for row in self._too_good() if role == "refine" else ():
             design = self.situation.designs[[row]]
             if space.room(design, np.delete(self.taken, row, 0)) > CONFIRMING_DISTANCE:
-                near = neighbours(self.problem, design, _BROOD, CONFIRMING_DISTANCE / 3, self.rng)
+                near = neighbours(
+                    self.problem, design, _NEAR_A_SUSPECT, CONFIRMING_DISTANCE / 3, self.rng
+                )
                 room = space.room(near, design)
                 fits = (room > CONFIRMING_DISTANCE / 5) & (room <= CONFIRMING_DISTANCE / 2)
                 if (fits := fits & (space.room(near, self.taken) > 0)).any():
@@ -94,7 +99,7 @@ class _Chooser:
         self.model = self.situation.forecaster.believing(
             np.vstack([self.pending, self.situation.failed])
         )
-        random = random_designs(self.problem, _POOL, self.rng, overshoot=0.15)
+        random = random_designs(self.problem, self.pool_size, self.rng, overshoot=0.15)
         runs = self.situation.designs[-_POOL:]
         pool = self._assess(np.vstack([random, runs[self.problem.admits(runs)]]))
         for reach in _FRONT_REACHES:
@@ -156,4 +161,6 @@ class _Chooser:
         return Candidates.assess(designs, self.model, self.aim, self.success)
 
     def _breed(self, parents: Floats, reach: float) -> Candidates:
-        return self._assess(neighbours(self.problem, parents, _BROOD, reach, self.rng))
+        return self._assess(
+            neighbours(self.problem, parents, int(_BROOD_SHARE * self.pool_size), reach, self.rng)
+        )

@@ -87,10 +87,9 @@ class GaussianProcess:
         )
 
     def predict(self, designs: Floats) -> Mixture:
-        believed = self._code(self.designs[:0] if self.believed is None else self.believed)
         chunks = np.array_split(designs, 1 + len(designs) // _DESIGNS_AT_ONCE)
         members = self._members
-        parts = [members.predict(self._code(chunk), believed) for chunk in chunks]
+        parts = [members.predict(self._code(chunk), self._believed) for chunk in chunks]
         return Mixture(self.span, members.warp, members.freedom, *np.concatenate(parts, axis=-1))
 
     def believing(self, designs: Floats) -> Self:
@@ -144,6 +143,10 @@ class GaussianProcess:
             self._code(self.designs), self.span.inward(self.values).clip(0, 1), self.extra_noise
         )
         return Members(rows, np.array([hyperparameters for _, hyperparameters in self.settings]))
+
+    @cached_property
+    def _believed(self) -> Coded:
+        return self._code(self.designs[:0] if self.believed is None else self.believed)
 
     def _code(self, designs: Floats) -> Coded:
         return Coded.of(self.space, designs, [logged for logged, _ in self.settings])

@@ -63,7 +63,9 @@ def _code(variable: Variable, values: Floats, logged: bool) -> Floats:
 class Kernel:
     def __init__(self, scales: Floats) -> None:
         values = np.exp(scales)
-        self.relevance, self.roughness = np.split(values[:, None, :-4], 2, axis=2)
+        self.relevance, self.roughness = (
+            values[:, :-4].reshape(len(values), 2, 1, -1).swapaxes(0, 1)
+        )
         self.quadratic, self.matern, self.free_noise, odds = values.T[-4:, :, None, None]
         self.smooth = 1 / (1 + odds)
         self.noise = (self.free_noise + _NOISE_FLOOR * (1 + self.quadratic + self.matern))[:, 0]

@@ -17,7 +17,7 @@ from coolfront.surrogates.gp.warp import Warp
 # The prior on the overall variance is worth one run with a standardised value of 1.
 _PRIOR_RUNS = 1.0
 _PRIOR_SQUARES = 1.0
-_BEND_STEP = 1e-4
+_BEND_STEP = 1e-6
 
 
 @dataclass(frozen=True)
@@ -52,23 +52,20 @@ class Members:
             factor[:] = lapack.dtrtri(factor.T, overwrite_c=True)[0].T
         return np.asarray(factors)
 
+    @cached_property
+    def _stretch(self) -> Floats:
+        return self._log_stretch(self.warp)
+
     def log_likelihood(self) -> Floats:
         fit = self._log_determinant + self.freedom * np.log(self.variance)
-        return np.asarray(self._log_stretch(self.warp) - fit / 2)
+        return np.asarray(self._stretch - fit / 2)
 
     def slopes(self) -> tuple[Floats, Floats]:
         """The log likelihood's gradient, and Fisher's information: its expected curvature."""
         whiteners, (count, size) = self.whiteners[:, None], self.hyperparameters.shape
         whitened = whiteners @ self.kernel.slopes(self.rows.points) @ whiteners.mT
         flat, traces = whitened.reshape(count, size - 1, -1), whitened.trace(0, 2, 3)
-        below, above = (
-            Warp.fitted(self.warp.bend + step, self.rows.shares)
-            for step in (-_BEND_STEP, _BEND_STEP)
-        )
-        bent = (above.forward(self.rows.shares) - below.forward(self.rows.shares)) / (
-            2 * _BEND_STEP
-        )
-        stretch = (self._log_stretch(above) - self._log_stretch(below)) / (2 * _BEND_STEP)
+        bent, stretch = self._bend_slopes()
         scaled = np.stack([self.targets, bent], axis=2) / np.sqrt(self.variance)[:, None, None]
         misses, moved = np.moveaxis(self.whiteners @ scaled, 2, 0)
 
@@ -94,6 +91,12 @@ class Members:
             spread -= np.einsum("bij,bij->bj", toward, np.linalg.inv(among) @ toward)
         scale = np.sqrt(self.variance[:, None] * (np.maximum(spread, 0) + kernel.noise))
         return (self.weights[:, None] @ cross)[:, 0], scale
+
+    def _bend_slopes(self) -> tuple[Floats, Floats]:
+        """Of the targets and of the log stretch, by the bend."""
+        nudged = Warp.fitted(self.warp.bend + _BEND_STEP, self.rows.shares)
+        bent = nudged.forward(self.rows.shares) - self.targets
+        return bent / _BEND_STEP, (self._log_stretch(nudged) - self._stretch) / _BEND_STEP
 
     def _log_stretch(self, warp: Warp) -> Floats:
         # One run's worth goes to the mean, which was taken from the runs themselves.

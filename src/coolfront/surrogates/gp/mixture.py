@@ -1,11 +1,12 @@
 """The forecast of an ensemble."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Indices
 from coolfront.surrogates.base import INTERVAL
 from coolfront.surrogates.gp.warp import Span, Warp
 
@@ -31,12 +32,9 @@ class Mixture:
         return self.span.outward(ranked[count // 4 : count - count // 4].mean(axis=0))
 
     def draw(self, shares: Floats) -> Floats:
+        ranks, deviates = _deviates(shares.tobytes(), self.freedom)
         # Neighbouring shares go to different members, so that even shares reach each one's tails.
-        owners = np.argsort(np.argsort(shares)) % len(self.location)
-        peaked, end = min(self.freedom, _PEAKED), INTERVAL[1]
-        deviates = (
-            stdtrit(peaked, shares)[:, None] * stdtrit(self.freedom, end) / stdtrit(peaked, end)
-        )
+        owners = ranks % len(self.location)
         targets = self.location[owners] + self.scale[owners] * deviates
         return self.span.outward(self.warp.of_members(owners).inverse(targets))
 
@@ -48,3 +46,11 @@ class Mixture:
         below = stdtr(self.freedom, (targets - self.location) / self.scale)
         below = np.where(np.isnan(below), shares > 0, below).mean(axis=0)
         return np.asarray(np.minimum(below, 1 - below))
+
+
+@lru_cache(maxsize=64)
+def _deviates(packed_shares: bytes, freedom: float) -> tuple[Indices, Floats]:
+    """Each share's rank and quantile. A search asks for the same ones time after time."""
+    shares, peaked, end = np.frombuffer(packed_shares), min(freedom, _PEAKED), INTERVAL[1]
+    deviates = stdtrit(peaked, shares)[:, None] * stdtrit(freedom, end) / stdtrit(peaked, end)
+    return np.argsort(np.argsort(shares)), deviates
