@@ -137,3 +137,12 @@ def test_shapes_and_pictures_are_recognised(cli, tmp_path):
     assert {"heat", "pressure_drop"} <= study["responses"].keys()
     table = write(tmp_path / "t.csv", FLUENT.replace("snapshot", "picture"))
     assert drafted(cli, table)[0]["variables"]["picture"] == {"image": True}
+
+
+def test_results_and_solver_statistics_that_never_vary_are_no_constants(cli, tmp_path):
+    rows = [f"{w},{h},500,{w * h},{60 - w},0" for w, h in [(2, 5), (3, 1), (4, 4), (5, 2), (6, 3)]]
+    table = write(
+        tmp_path / "t.csv", "\n".join(["width,height,iterations,flow,t_max,backflow", *rows])
+    )
+    study, _ = drafted(cli, table, "--limit", "flow>=2", "--minimize", "t_max")
+    assert ("constants" in study, list(study["responses"])) == (False, ["flow", "t_max"])

@@ -274,6 +274,9 @@ def test_a_suggestion_from_before_an_edit_is_not_filed_under_the_new_inputs(
     with pytest.raises(InputError, match=change):
         Study.load(path).tell(suggestion, plate(**suggestion.inputs))
     assert not Study.load(path).verdict().runs
+    write(path, BOTH.replace("0.15 kW", "150 W"))
+    Study.load(path).tell(suggestion, plate(**suggestion.design, power=150))
+    assert len(Study.load(path).verdict().runs) == 1
 
 
 def test_the_solves_of_a_changed_condition_are_announced_and_can_still_be_kept(tmp_path):

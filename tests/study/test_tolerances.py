@@ -277,3 +277,12 @@ def test_no_stop_is_advised_while_the_corners_are_unchecked(tmp_path):
     advice = Study.load(table_study(tmp_path, rows, entries=entries)).verdict().advice
     assert advice.more_runs
     assert "The new designs are optional" in advice.text
+
+
+def test_more_runs_are_not_advised_where_no_corner_can_be_solved(tmp_path):
+    path = function_study(tmp_path, 8, "if power > 100: raise ValueError", entries=TIGHT)
+    advice = Study.load(path).run().advice
+    assert (advice.more_runs, "--retry-failed" in advice.text) == (False, True)
+    table = write(tmp_path / "new.csv", "width,speed,power\n5,0.5,105")
+    with pytest.raises(InputError, match="at an end of its tolerance"):
+        predict(tmp_path / "study.results", table)

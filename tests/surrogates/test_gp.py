@@ -165,3 +165,29 @@ def test_two_rows_a_hair_apart_that_disagree_barely_move_forecasts_elsewhere():
     rows = np.vstack([RUNS, RUNS[3] + 1e-9])
     model = fit(rows, temperature(rows) + 0.3 * (np.arange(19) == 18))
     assert np.abs(model.predict(NEW).centre - temperature(NEW)).max() < 0.3
+
+
+def test_an_exact_plane_is_known_to_be_from_six_runs():
+    def clearance(rows):
+        return rows[:, 0] - 4 * rows[:, 1] - 3
+
+    draws = fit(RUNS[:6], clearance(RUNS[:6])).predict(NEW).draw(even_shares(64))
+    assert np.abs(draws[np.argsort(draws[:, 0])[[8, 55]]] - clearance(NEW)).max() < 0.005
+
+
+def test_the_middle_half_of_a_forecast_is_only_somewhat_wide_on_smooth_results():
+    """A chance near 0.7 rests on this, as the 90 % interval does on the tails."""
+    rng, inside = np.random.default_rng(1), []
+    for a, b, c in rng.uniform(0.3, 1.5, (60, 3)):
+        rows = SPACE.from_shares(rng.random((28, 2)))
+        values = 25 + 20 / rows[:, 0] ** a / rows[:, 1] ** b + 3 * c / np.sqrt(rows[:, 1])
+        draws = fit(rows[:8], values[:8]).predict(rows[8:]).draw(even_shares(128))
+        low, high = np.quantile(draws, [0.25, 0.75], axis=0)
+        inside.append(np.mean((low < values[8:]) & (values[8:] < high)))
+    assert 0.45 < np.mean(inside) < 0.78
+
+
+@pytest.mark.parametrize("factor", [1e3, 1e4, 1e6])
+def test_runs_far_outside_the_bounds_can_be_fitted(factor):
+    forecast = fit(RUNS * factor, temperature(RUNS)).predict(NEW * factor).centre
+    np.testing.assert_allclose(forecast, temperature(NEW), rtol=0.1)

@@ -20,6 +20,8 @@ _BEST_CREDIBLE = -0.5
 # A failure costs a run and teaches the surrogates nothing, so doubt about it weighs heavily.
 _FAILURE_AVERSION = 4
 _NEGLIGIBLE_GAIN = 1e-5
+# A design that is forecast to just hold at its worst corner would fail there half of the time.
+_SCATTER_ALLOWANCE = 1.05
 # Of the span: a goal whose best value is 0 must not be refined for ever.
 _LEAST_YARDSTICK = 1e-3
 _MOST_FRONT_POINTS = {1: 1, 2: 200, 3: 100, 4: 40}
@@ -81,7 +83,10 @@ class Candidates:
         cls, designs: Floats, model: Forecaster, aim: Aim, success: Callable[[Floats], Floats]
     ) -> "Candidates":
         problem, outlook = aim.problem, model.outlook(designs, DRAWS)
-        scatter = model.scatter(designs)
+        scatter = {
+            key: (_SCATTER_ALLOWANCE * below, _SCATTER_ALLOWANCE * above)
+            for key, (below, above) in model.scatter(designs).items()
+        }
         outlook = Outlook(
             *(model.across_scatter(designs, r, scatter) for r in vars(outlook).values())
         )

@@ -10,6 +10,7 @@ from coolfront.search.prospects import RUNS_AHEAD, WORTHWHILE, expected_of, pros
 from coolfront.search.sample import needs_first_runs
 from coolfront.study.corners import judged
 from coolfront.study.history import History
+from coolfront.study.parts import unsolved
 from coolfront.study.run import Run, Suggestion, results_of
 from coolfront.study.selection import Selection
 from coolfront.study.wording import amount, counted, gap, listed
@@ -17,6 +18,7 @@ from coolfront.surrogates.image import HOW_TO_INSTALL, is_installed
 from coolfront.surrogates.image.lesson import LEAST_ROWS
 
 _FAILURES_NAMED = 3
+_CRASHES_THAT_TELL = 3
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,14 @@ def advise(
         return Advice(True, f"{go_on}: there are too few runs yet to tell where the front is.")
     gain = expected_of(gains)
     if selection.recommended is None:
+        if (crashes := sum(bool(unsolved(run)) for run in history.runs)) >= _CRASHES_THAT_TELL:
+            mend = "Mend the cause and solve those again" + ", with --retry-failed" * bool(
+                history.definition.simulator
+            )
+            return Advice(
+                False,
+                f"{crashes} runs failed to solve at a corner. {mend}, or narrow the tolerances.",
+            )
         if gain >= WORTHWHILE:
             return Advice(True, f"{go_on}: the model expects a design that meets the limits.", gain)
         hope = "the model sees little hope of meeting the limits within these bounds"

@@ -13,6 +13,7 @@ from coolfront.errors import InputError
 from coolfront.problem.images import ImageVariable, Picture, Shape
 from coolfront.problem.variable import Variable
 from coolfront.study.columns import is_image
+from coolfront.study.wording import amount
 from coolfront.tables import Column, Table
 
 _OUTPUT_WORDS = re.compile(
@@ -24,7 +25,7 @@ _INPUT_WORDS = re.compile(
     r"depth|spacing|flow|veloc|speed|reynolds|^(x|parameter_)\d+$"
 )
 _SUBSTANCE_WORDS = re.compile(r"(?i)fluid|coolant|material")
-_GEOMETRY_WORDS = re.compile(r"(?i)(picture|image|shape|geometry|drawing)s?")
+_SOLVER_WORDS = re.compile(r"(?i)iter|cells|elements|nodes|mesh|resid|converg|cores|cpu")
 _ROWS_FOR_A_CONSTANT = 3
 _MOST_LEVELS = 8
 _MOST_CHOICES = 12
@@ -54,13 +55,16 @@ def guess(
         texts = [text for row in table.rows if (text := row.cells[column.index])]
         choices = list({text.casefold(): text for text in reversed(texts)}.values())[::-1]
         is_named = column in variables or column in responses
-        is_fixed_input = len(texts) >= _ROWS_FOR_A_CONSTANT and not _OUTPUT_WORDS.search(
-            column.name
+        is_fixed_input = len(texts) >= _ROWS_FOR_A_CONSTANT and not (
+            _OUTPUT_WORDS.search(column.name) or _SOLVER_WORDS.search(column.name)
         )
-        # Pictures under any other name may well be of the results.
-        may_be_drawn = column in variables if variables else _GEOMETRY_WORDS.fullmatch(column.name)
-        if may_be_drawn and (image := _image(texts)):
+        image = _image(texts)
+        # Pictures under another name may well be of the results, or just for the record.
+        is_drawn = isinstance(image, Shape) or column.name.lower() == "picture"
+        if image and (column in variables if variables else is_drawn):
             found[column] = image
+        elif image:
+            ignored[column] = "to learn from these images, name the column with --variable"
         elif table.is_bookkeeping(column) and not is_named:
             ignored[column] = "bookkeeping"
         elif table.is_numeric(column):
@@ -95,16 +99,19 @@ def guess(
         else:
             found[column] = _variable(column, numbers[column][np.isfinite(numbers[column])])
     ordered = {column: found[column] for column in table.columns if column in found}
-    return Guess(
-        ordered, constants, [column for column in numbers if column not in inputs], ignored
-    )
+    results = [column for column in numbers if column not in inputs]
+    # What stands among the results is probably one that has not changed yet.
+    for column in [c for c in constants if results and c.index > results[0].index]:
+        ignored[column] = f"always {amount(constants.pop(column), digits=6)}"
+    return Guess(ordered, constants, results, ignored)
 
 
 def is_plainly_an_input(table: Table, column: Column) -> bool:
-    if any(other.name.lower().endswith("-op") for other in table.columns):
-        return not column.name.lower().endswith("-op")
+    """Whether it stands before Fluent's first output, or is named as an input and precedes one."""
+    if outputs := [other for other in table.columns if other.name.lower().endswith("-op")]:
+        return column.index < outputs[0].index
     is_named_so = _INPUT_WORDS.search(column.name) and not _OUTPUT_WORDS.search(column.name)
-    return bool(is_named_so) and column in guess(table).variables
+    return bool(is_named_so) and column in list(guess(table).variables)[:-1]
 
 
 def _image(texts: list[str]) -> ImageVariable | None:

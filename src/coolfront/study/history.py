@@ -29,6 +29,7 @@ from coolfront.tables import Table
 
 # Only a solver that has diverged gives results of this size.
 _DIVERGED = 1e30
+_CLOSE_BY = 0.1  # in shares
 
 
 @dataclass(frozen=True)
@@ -155,16 +156,18 @@ class History:
         return Extra(designs, results)
 
     def _unsolved_parts(self) -> list[Floats]:
-        """The corners at which the solver failed, as designs, if they moved a variable."""
-        problem = self.problem
-        return [
-            problem.displaced(self.designs([run]), np.array([point.corner]))[
-                :, : len(problem.space)
-            ]
-            for run in self.runs
-            for point in unsolved(run)
-            if problem.moved(run.design, point).keys() & problem.variables.keys()
-        ]
+        """The corners at which the solver failed, as designs, if they moved a variable.
+
+        Where a run close by has solved the same corner, the failure was an accident.
+        """
+        problem, parts = self.problem, []
+        for run, point in [(r, p) for r in self.runs for p in unsolved(r)]:
+            solved = [r for r in self.runs if point in r.corners and point not in unsolved(r)]
+            design = self.designs([run])
+            is_accident = problem.space.room(design, self.designs(solved))[0] < _CLOSE_BY
+            if not is_accident and problem.moved(run.design, point).keys() & problem.variables:
+                parts.append(problem.displaced(design, np.array([point.corner])))
+        return [part[:, : len(problem.space)] for part in parts]
 
     def _situation(self, held_back: list[Run]) -> Situation:
         file, pending = self.definition.file, self.having("pending")

@@ -17,7 +17,7 @@ from coolfront.surrogates.forecaster import Forecast, Forecaster
 from coolfront.surrogates.scatter import share_within
 from coolfront.tables import read_table
 
-_ONE_VALUE = "The model knows no other value. To learn its effect, make it a variable."
+_ONE_VALUE = "Forecasts are for the study's value. To try others, make it a variable."
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,12 @@ def foreign_constants(problem: Problem, table: Table) -> list[str | None]:
     reasons: list[str | None] = []
     for cells in _constant_cells(problem, table):
         found = [_point(problem, c, own, cells) for c, own in constants.items()]
-        reasons.append(None if any(isinstance(x, Point) for x in found) else str(found[0]))
+        reason = next(
+            (x for x in found if isinstance(x, str)), "a constant is at an end of its tolerance"
+        )
+        reasons.append(
+            None if any(isinstance(x, Point) and not x.corner for x in found) else reason
+        )
     return reasons
 
 

@@ -1,5 +1,6 @@
 """A run as today's study sees it: in today's variables, responses and units."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal
@@ -13,7 +14,7 @@ from coolfront.problem.service import NOMINAL, Point
 from coolfront.problem.space import Design
 from coolfront.problem.units import Quantity, convert
 from coolfront.search.strategy import Proposal, Role
-from coolfront.simulators.base import Quantities
+from coolfront.simulators.base import Quantities, digest
 from coolfront.study.store import Solve, StoredDesign
 from coolfront.surrogates.forecaster import Forecast, Interval
 
@@ -118,7 +119,13 @@ class Suggestion:
             change = "the variables have changed"
         else:
             then, now = self.quantities, problem.inputs(self.drawn, self.point)
-            changed = [name for name in {**then, **now} if then.get(name) != now.get(name)]
+            changed = [n for n in self.drawn if then[n] != now[n]] + [
+                name
+                for name, constant in problem.every_constant.items()
+                if name in then
+                and name in now
+                and not are_equal(then[name], now[name], constant.difference)
+            ]
             if not changed:
                 return
             change = f"{changed[0]} has changed"
@@ -142,6 +149,14 @@ class Suggestion:
         forecast = {n: Quantity(astuple(i), problem.unit_of(n)) for n, i in intervals.items()}
         chance = self.forecast.chance if self.forecast else None
         return StoredDesign(self.role, self.why, variables, forecast, chance, self.gain, basis)
+
+
+def are_equal(then: Quantity, now: Quantity, difference: bool | None) -> bool:
+    if then.is_number and now.is_number:
+        return then.fits(now.unit) and math.isclose(
+            then.to(now.unit, difference), now.value, rel_tol=1e-9
+        )
+    return digest(then.value) == digest(now.value)
 
 
 def recall_design(problem: Problem, stored: Quantities) -> Design | None:

@@ -86,6 +86,7 @@ class Service:
             run, corner = next(iter(crashed.items()))
             notes.append(
                 f"Not recommended, as the solver failed at a corner: run {listed(list(crashed))}. "
+                "If the design was not at fault, solve it again (--retry-failed). "
                 f"Run {run} at {corner.place(problem)}: {corner.failure}"
             )
         return notes

@@ -1,6 +1,5 @@
 """Whether a stored solve is one of today's problem, and what it says about it."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,9 +10,8 @@ from coolfront.problem.problem import Problem
 from coolfront.problem.response import Response
 from coolfront.problem.service import NOMINAL, Point
 from coolfront.problem.space import Design
-from coolfront.problem.units import Quantity
 from coolfront.simulators.base import Quantities, Simulator, digest
-from coolfront.study.run import FOR_A_ROW, Run, Status, Suggestion
+from coolfront.study.run import FOR_A_ROW, Run, Status, Suggestion, are_equal
 from coolfront.study.store import Solve, Store, StoredDesign
 
 AT_A_CORNER = "@"
@@ -63,7 +61,7 @@ class Setup:
                 return f"{name} was {'removed' if name in then else 'added'}"
             constant = self.problem.every_constant.get(name)
             with at_entry("constants", name):
-                if not _equal(then[name], now[name], constant.difference if constant else None):
+                if not are_equal(then[name], now[name], constant.difference if constant else None):
                     return f"{name} has another value"
         return ""
 
@@ -128,11 +126,3 @@ class Setup:
         return {
             n: q for n, q in self.simulator.resolve({**inputs, **drawn}).items() if n not in drawn
         }
-
-
-def _equal(then: Quantity, now: Quantity, difference: bool | None) -> bool:
-    if then.is_number and now.is_number:
-        return then.fits(now.unit) and math.isclose(
-            then.to(now.unit, difference), now.value, rel_tol=1e-9
-        )
-    return digest(then.value) == digest(now.value)

@@ -18,6 +18,8 @@ from coolfront.surrogates.gp.warp import Warp
 _PRIOR_RUNS = 1.0
 _PRIOR_SQUARES = 1.0
 _BEND_STEP = 1e-6
+# Runs far outside the bounds have variances so large that their rounding exceeds the noise.
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Members:
         self.warp = Warp.fitted(hyperparameters[:, -1:], rows.shares)
         self.targets = self.warp.forward(rows.shares)
         covariance = self.kernel.between(rows.points, rows.points)
-        np.einsum("bii->bi", covariance)[:] += self.kernel.noise + rows.extra_noise
+        diagonal = np.einsum("bii->bi", covariance)
+        diagonal += _ROUNDING * diagonal + self.kernel.noise + rows.extra_noise
         self._factors = np.linalg.cholesky(covariance)
         self._log_determinant = 2 * np.log(self._factors.diagonal(0, 1, 2)).sum(axis=1)
         pairs = zip(self._factors, self.targets, strict=True)

@@ -13,7 +13,7 @@ from coolfront.surrogates.gp.mixture import Mixture
 # A small miss does little harm, so it needs far stronger evidence.
 _FALSE_ALARM_RATES = {0.1: 0.02, 0.01: 1e-6}
 _DOUBT_RATE = 0.1
-_FAR_OUT, _FAR_OUT_IN_LOGARITHMS = 15.0, 3.0
+_FAR_OUT = 15.0
 _ROWS_FOR_A_DOUBT = 15
 _FURTHER_DOUBT = 1000
 
@@ -21,9 +21,8 @@ _FURTHER_DOUBT = 1000
 def doubtful_rows(members: Members, training: Training, most: int) -> Indices:
     """At most `most` rows that the others do not predict, or that lie far beyond them all."""
     # A few rows in the wrong unit hide each other from a leave-one-out test, but not from this one.
-    far = _is_far(training.values, _FAR_OUT) & ~training.trusted
-    if training.values.min() > 0:  # a response that spans decades has a long tail of its own
-        far &= _is_far(np.log(training.values), _FAR_OUT_IN_LOGARITHMS)
+    deviation = np.abs(training.values - np.median(training.values))
+    far = (deviation > _FAR_OUT * np.quantile(deviation, 0.7)) & ~training.trusted
 
     whitener, weights = members.whiteners[0], members.weights[0].copy()  # the likeliest member's
     precision, freedom = whitener.T @ whitener, members.freedom
@@ -64,11 +63,6 @@ def contradicted(
     wrong = np.any(tests, axis=0) & (miss > training.response.noise(expected))
     wrong &= (miss > BEYOND_BELIEF * span) | ~_confirmed(training, rows, miss)
     return {int(rows[i]): float(expected[i]) for i in np.argsort(-miss) if wrong[i]}
-
-
-def _is_far(values: Floats, factor: float) -> Mask:
-    deviation = np.abs(values - np.median(values))
-    return np.asarray(deviation > factor * np.quantile(deviation, 0.7))
 
 
 def _likely_wrong(training: Training) -> int:
