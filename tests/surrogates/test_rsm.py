@@ -75,3 +75,9 @@ def test_fewer_rows_than_coefficients_claim_no_score():
 )
 def test_auto_takes_the_kind_that_forecasts_held_out_runs_best(values, winner):
     assert fit(training(values[:20], RUNS[:20], surrogate="auto"), seed=0).kind == winner
+
+
+def test_an_exact_fit_with_open_coefficients_has_finite_draws():
+    rows = np.column_stack([RUNS[:, 0], 6 + 0.7 * (RUNS[:, 0] - 5), RUNS[:, 2]])
+    model = fit(training(1 + N, rows, terms=["n", "w", "v"]), 0)
+    assert np.isfinite(model.predict(rows).draw(np.array([0.05, 0.95]))).all()

@@ -17,6 +17,7 @@ from coolfront.surrogates.kinds import fit
 
 _FORECAST_DRAWS = 2048
 _FORECASTS_AT_ONCE = 512
+_WIDENING = 10
 
 
 @dataclass(frozen=True)
@@ -159,12 +160,27 @@ class Forecaster:
             ends = {
                 name: bounds(outlook.centre[name], d).tolist() for name, d in outlook.draws.items()
             }
-            for row, chance in enumerate(self.problem.feasible(outlook.draws).mean(axis=0)):
+            for row, chance in enumerate(self._chances(outlook)):
                 intervals = {
                     n: Interval(*b[row]) for n, b in ends.items() if math.isfinite(b[row][0])
                 }
                 forecasts.append(Forecast(intervals, float(chance)))
         return forecasts
+
+    def _chances(self, outlook: Outlook) -> Floats:
+        """With fewer runs than a search starts from, part of the weight goes to far wider draws.
+
+        People set limits within reach. If three runs put one far off, they have seen too little.
+        """
+        chances = self.problem.feasible(outlook.draws).mean(axis=0)
+        doubt = 1 - (len(self.designs) / (len(self.problem.space) + 2)) ** 2
+        if doubt > 0:
+            wide = {
+                key: outlook.centre[key] + _WIDENING * (draws - outlook.centre[key])
+                for key, draws in outlook.draws.items()
+            }
+            chances += doubt * (self.problem.feasible(wide).mean(axis=0) - chances)
+        return np.asarray(chances)
 
     def extrapolates(self, designs: Floats) -> Mask:
         """Which designs lie beyond all the runs, or have a choice or an image unlike theirs."""

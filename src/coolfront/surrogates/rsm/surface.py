@@ -25,9 +25,8 @@ class Student:
 
     def draw(self, shares: Floats) -> Floats:
         surface = self.surface
-        scale = np.sqrt(
-            surface.variance + np.sum(self.columns @ surface.covariance * self.columns, axis=1)
-        )
+        spread = np.sum(self.columns @ surface.covariance * self.columns, axis=1)
+        scale = np.sqrt(surface.variance + np.maximum(spread, 0))  # an exact fit can round below 0
         deviates = stdtrit(max(surface.freedom, 1), shares)[:, None]
         return surface.untransformed(self.columns @ surface.coefficients + scale * deviates)
 
