@@ -4,12 +4,13 @@ import os
 import random
 import resource
 import signal
+import sys
 import time
 
 import pytest
-from studies import calls, function_study, is_alive, start, verdict_of, wait_for
+from studies import calls, function_study, is_alive, start, verdict_of, wait_for, write
 
-from coolfront import Study
+from coolfront import CoolfrontError, Study
 from coolfront.simulators.base import Outcome
 from coolfront.study.store import Store
 
@@ -135,3 +136,26 @@ def test_a_result_delivered_twice_is_ignored(tmp_path):
     with Store.coordinating(study.out) as store:
         store.finish(run.solve, Outcome(failure="a late echo"))
     assert study.verdict().runs == [run]
+
+
+def start_workers_with(script, folder, monkeypatch):
+    python = write(folder / "python", f'#!/bin/sh\n{script}\nexec {sys.executable} "$@"\n')
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(python))
+
+
+def test_a_worker_that_does_not_start_costs_no_budget(tmp_path, monkeypatch):
+    study = Study.load(function_study(tmp_path, 2))
+    start_workers_with("exit 1", tmp_path, monkeypatch)
+    with pytest.raises(CoolfrontError, match="did not start"):
+        study.run(workers=1)
+    assert study.verdict().spent == 0
+
+
+def test_workers_start_side_by_side(tmp_path, monkeypatch):
+    both_are_here = "[ $(wc -l < here) = 2 ]"
+    wait = f"for i in $(seq 200); do {both_are_here} && break; sleep 0.1; done"
+    start_workers_with(
+        f"cd {tmp_path}; echo >> here; {wait}; {both_are_here} || exit", tmp_path, monkeypatch
+    )
+    assert Study.load(function_study(tmp_path, 2)).run(workers=2).spent == 2

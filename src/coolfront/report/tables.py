@@ -145,7 +145,7 @@ def _network_scores(problem: Problem, compared: dict[str, list[Score]]) -> Grid:
         "epochs",
         "test R²",
         "MAE",
-        "mean error",
+        "mean\nerror",  # or 80 columns would break a name in two
         "inside 90 % interval",
     ]
     return Grid(header, rows)

@@ -6,11 +6,10 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from queue import Empty, Queue
-from typing import IO
+from typing import IO, cast
 
-from coolfront.errors import CoolfrontError
 from coolfront.simulators.base import Outcome
 from coolfront.simulators.job import Job
 from coolfront.simulators.processes import end_tree, end_worker_of, ended
@@ -27,6 +26,7 @@ class _Worker:
     requests: IO[bytes]
     job: Job | None = None
     started: float = 0.0
+    is_ready: threading.Event = field(default_factory=threading.Event)
 
 
 class LocalPool:
@@ -93,16 +93,17 @@ class LocalPool:
             # Its own session keeps Ctrl-C for the coordinator, and lets one signal end its tree.
             start_new_session=True,
         )
-        requests, replies = process.stdin, process.stdout
-        if requests is None or replies is None or not replies.readline():
-            raise CoolfrontError("A worker process did not start. Run the same command again.")
-        worker = _Worker(process, requests)
+        # It takes seconds to start, and is not waited for, so that many start at once.
+        worker = _Worker(process, cast(IO[bytes], process.stdin))
         self._workers.append(worker)
-        threading.Thread(target=self._relay, args=(worker, replies), daemon=True).start()
+        threading.Thread(target=self._relay, args=(worker, process.stdout), daemon=True).start()
         return worker
 
     def _relay(self, worker: _Worker, replies: IO[bytes]) -> None:
         with replies:
+            if replies.readline():
+                worker.started = time.monotonic()
+                worker.is_ready.set()
             for _ in replies:
                 self._replies.put(worker)
 
@@ -120,8 +121,11 @@ def _trouble(worker: _Worker, job: Job) -> Outcome | None:
         return Outcome(
             failure=f"{job.folder} cannot be written to. Is the disk full?", fault="setup"
         )
+    if status is not None and not worker.is_ready.wait(_GRACE_SECONDS):
+        return Outcome(failure="its worker process did not start.", fault="setup")
     if status is not None:
         return ended("the solver's process", status)
-    if job.timeout and time.monotonic() - worker.started > job.timeout + _GRACE_SECONDS:
+    running = time.monotonic() - worker.started if worker.is_ready.is_set() else 0
+    if job.timeout and running > job.timeout + _GRACE_SECONDS:
         return job.overrun
     return None
