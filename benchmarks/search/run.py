@@ -1,6 +1,6 @@
 """Make the studies that are not in results/ yet. `tables.py` reports on them.
 
-    python benchmarks/search/run.py [--methods coolfront,BoTorch] [--problems osy] [--seeds 5]
+    python benchmarks/search/run.py [--methods coolfront,BoTorch] [--problems osy]
 
 The peers take hours, so their results are kept. Delete a method's file to measure it again.
 """
@@ -23,6 +23,8 @@ OURS = {
     "coolfront-15": ("refine", 15),
     "par-ssm": ("par-ssm", BUDGET),
 }
+# The chances need more studies than the shares do, and ones that do not share their first runs.
+SEEDS = {"coolfront": range(10), "coolfront-15": range(10, 20)}
 
 
 def peer_study(method, problem, seed):
@@ -47,13 +49,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", default=",".join([*OURS, *PEERS]))
     parser.add_argument("--problems", default=",".join(PROBLEMS))
-    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--out", type=Path, default=RESULTS)
     arguments = parser.parse_args()
     arguments.out.mkdir(exist_ok=True)
-    for seed in range(arguments.seeds):
+    for method in arguments.methods.split(","):
         for name in arguments.problems.split(","):
-            for method in arguments.methods.split(","):
+            for seed in SEEDS.get(method, range(5)):
                 if any(
                     (r["problem"], r["seed"]) == (name, seed)
                     for r in records(method, arguments.out)

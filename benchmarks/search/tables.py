@@ -5,8 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from other_problems import OTHERS, UNSEEN
 from run import RESULTS, records
-from score import PROBLEMS
 from thermal_problems import PROBLEMS as THERMAL
 
 from coolfront.search.prospects import WORTHWHILE
@@ -47,7 +47,7 @@ def share_table(names, runs, methods=METHODS):
 def calibration(studies):
     inside, total = np.sum([study["inside"] for study in studies], axis=0)
     print(f"{inside / total:.1%} of {total} results fell inside their 90 % interval")
-    for name in PROBLEMS:
+    for name in dict.fromkeys(study["problem"] for study in studies):
         inside, total = np.sum([s["inside"] for s in studies if s["problem"] == name], axis=0)
         print(f"  {name} {inside / total:.0%}", end="")
     chances = np.array([pair for study in studies for pair in study["chances"]])
@@ -79,7 +79,9 @@ def advice(studies):
 if __name__ == "__main__":
     share_table(THERMAL, 15, METHODS[:-1])
     share_table(THERMAL, 30)
-    share_table([name for name in PROBLEMS if name not in THERMAL], 30)
+    share_table([problem.name for problem in OTHERS], 30)
+    share_table(unseen := [problem.name for problem in UNSEEN], 30)
     ours = records("coolfront", FOLDER) + records("coolfront-15", FOLDER)
     calibration(ours)
+    calibration([study for study in ours if study["problem"] in unseen])
     advice(ours)
