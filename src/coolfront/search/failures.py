@@ -25,9 +25,8 @@ def success_model(space: Space, done: Floats, failed: Floats) -> Chance:
 
 def across_tolerances(problem: Problem, success: Chance) -> Chance:
     """The least chance among a design and its parts, with one variable at a time at an end."""
-    moves = np.eye(len(problem.toleranced))[
-        [name in problem.variables for name in problem.toleranced]
-    ]
+    is_variable = [name in problem.variables for name in problem.toleranced]
+    moves = np.eye(len(is_variable))[is_variable]
 
     def least(designs: Floats) -> Floats:
         parts = [problem.displaced(designs, move[None]) for move in (*moves, *-moves)]

@@ -10,8 +10,8 @@ from coolfront.search.sampling import neighbours, random_designs
 from coolfront.search.strategy import Proposal, Role, Situation
 from coolfront.surrogates.base import CONFIRMING_DISTANCE
 
-# Random designs for each variable, and at most. A brood is this share of their number.
-_POOL_EACH, _POOL = 100, 700
+# The pool of random designs grows with the variables, and a brood with the pool.
+_POOL_STEP, _LARGEST_POOL = 100, 700
 _BROOD_SHARE = 0.3
 _NEAR_A_SUSPECT = 200
 _FRONT_REACHES = (0.2, 0.1, 0.05)
@@ -39,7 +39,7 @@ class _Chooser:
     def __init__(self, situation: Situation) -> None:
         self.situation, self.problem = situation, situation.problem
         self.rng = situation.rng()
-        self.pool_size = min(_POOL_EACH * (len(self.problem.space) + 1), _POOL)
+        self.pool_size = min(_POOL_STEP * (len(self.problem.space) + 1), _LARGEST_POOL)
         credible = situation.credible
         results = situation.forecaster.across_scatter(situation.designs, situation.results)
         results = {name: values[credible] for name, values in results.items()}
@@ -100,7 +100,7 @@ class _Chooser:
             np.vstack([self.pending, self.situation.failed])
         )
         random = random_designs(self.problem, self.pool_size, self.rng, overshoot=0.15)
-        runs = self.situation.designs[-_POOL:]
+        runs = self.situation.designs[-_LARGEST_POOL:]
         pool = self._assess(np.vstack([random, runs[self.problem.admits(runs)]]))
         for reach in _FRONT_REACHES:
             pool += self._breed(pool.designs[pool.front], reach)
@@ -161,6 +161,5 @@ class _Chooser:
         return Candidates.assess(designs, self.model, self.aim, self.success)
 
     def _breed(self, parents: Floats, reach: float) -> Candidates:
-        return self._assess(
-            neighbours(self.problem, parents, int(_BROOD_SHARE * self.pool_size), reach, self.rng)
-        )
+        count = int(_BROOD_SHARE * self.pool_size)
+        return self._assess(neighbours(self.problem, parents, count, reach, self.rng))

@@ -89,13 +89,9 @@ def advise(
     gain = expected_of(gains)
     if selection.recommended is None:
         if (crashes := sum(bool(unsolved(run)) for run in history.runs)) >= _CRASHES_THAT_TELL:
-            mend = "Mend the cause and solve those again" + ", with --retry-failed" * bool(
-                history.definition.simulator
-            )
-            return Advice(
-                False,
-                f"{crashes} runs failed to solve at a corner. {mend}, or narrow the tolerances.",
-            )
+            how = " with --retry-failed" if history.definition.simulator else ""
+            remedy = f"Mend the cause and solve those again{how}, or narrow the tolerances."
+            return Advice(False, f"{crashes} runs failed to solve at a corner. {remedy}")
         if gain >= WORTHWHILE:
             return Advice(True, f"{go_on}: the model expects a design that meets the limits.", gain)
         hope = "the model sees little hope of meeting the limits within these bounds"

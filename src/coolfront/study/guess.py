@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,50 +48,16 @@ def guess(
     table: Table, variables: Collection[Column] = (), responses: Collection[Column] = ()
 ) -> Guess:
     """The given variables and responses are taken as such. Given variables are the only ones."""
-    ignored: dict[Column, str] = {}
-    numbers: dict[Column, Floats] = {}
-    found: dict[Column, Variable] = {}
-    constants: dict[Column, float | str] = {}
-    for column in table.columns:
-        texts = [text for row in table.rows if (text := row.cells[column.index])]
-        choices = list({text.casefold(): text for text in reversed(texts)}.values())[::-1]
-        is_named = column in variables or column in responses
-        is_fixed_input = len(texts) >= _ROWS_FOR_A_CONSTANT and not (
-            _OUTPUT_WORDS.search(column.name) or _SOLVER_WORDS.search(column.name)
-        )
-        image = _image(texts)
-        # Pictures under another name may well be of the results, or just for the record.
-        is_drawn = isinstance(image, Shape) or column.name.lower() == "picture"
-        if image and (column in variables if variables else is_drawn):
-            found[column] = image
-        elif image:
-            ignored[column] = "to learn from these images, name the column with --variable"
-        elif table.is_bookkeeping(column) and not is_named:
-            ignored[column] = "bookkeeping"
-        elif table.is_numeric(column):
-            values = np.array(table.numbers(column), dtype=float)
-            known = values[np.isfinite(values)]
-            if is_named or not np.allclose(known, known[:1], rtol=1e-9, atol=0):
-                numbers[column] = values
-            elif is_fixed_input and len(known):
-                constants[column] = float(known[0])
-            else:
-                ignored[column] = f"always {texts[0]}" if texts else "empty"
-        elif column in variables or (
-            not variables and _is_choice(choices, len(texts), len(table.rows))
-        ):
-            found[column] = Variable(choices=choices)
-        elif is_fixed_input and len(choices) == 1 and _SUBSTANCE_WORDS.search(column.name):
-            constants[column] = choices[0]
-        else:
-            ignored[column] = f"always {texts[0]}" if len(choices) == 1 else "text"
+    kinds = {c: _kind(table, c, variables, c in variables or c in responses) for c in table.columns}
+    numbers = {c: kind for c, kind in kinds.items() if isinstance(kind, np.ndarray)}
+    found = {c: kind for c, kind in kinds.items() if isinstance(kind, Variable)}
+    ignored = {c: kind for c, kind in kinds.items() if isinstance(kind, str)}
     open_columns = {c: v[:_ROWS_JUDGED] for c, v in numbers.items() if c not in responses}
+    has_image = any(isinstance(variable, ImageVariable) for variable in found.values())
     inputs = (
         [c for c in numbers if c in variables]
         if variables
-        else _inputs(
-            open_columns, bool(responses), any(isinstance(v, ImageVariable) for v in found.values())
-        )
+        else _inputs(open_columns, bool(responses), has_image)
     )
     for column in inputs:
         parts = {c: open_columns[c] for c in found if c in numbers}
@@ -98,12 +65,50 @@ def guess(
             ignored[column] = f"computed from {', '.join(source.name for source in sources)}"
         else:
             found[column] = _variable(column, numbers[column][np.isfinite(numbers[column])])
+    results, constants = [column for column in numbers if column not in inputs], {}
+    for column, kind in kinds.items():
+        if not isinstance(kind, _Unvarying):
+            continue
+        # What stands among the results is probably one that has not changed yet.
+        if kind.may_be_an_input and not (results and column.index > results[0].index):
+            constants[column] = kind.value
+        else:
+            ignored[column] = f"always {amount(kind.value, digits=6)}"
     ordered = {column: found[column] for column in table.columns if column in found}
-    results = [column for column in numbers if column not in inputs]
-    # What stands among the results is probably one that has not changed yet.
-    for column in [c for c in constants if results and c.index > results[0].index]:
-        ignored[column] = f"always {amount(constants.pop(column), digits=6)}"
     return Guess(ordered, constants, results, ignored)
+
+
+class _Unvarying(NamedTuple):
+    value: float | str
+    may_be_an_input: bool
+
+
+def _kind(
+    table: Table, column: Column, variables: Collection[Column], is_named: bool
+) -> Floats | Variable | _Unvarying | str:
+    """What a column is, taken alone: numbers, a variable, one value, or why it is of no use."""
+    texts = [text for row in table.rows if (text := row.cells[column.index])]
+    if image := _image(texts):
+        # Pictures under another name may well be of the results, or just for the record.
+        is_drawn = isinstance(image, Shape) or column.name.lower() == "picture"
+        is_wanted = column in variables if variables else is_drawn
+        return image if is_wanted else "to learn from these images, name the column with --variable"
+    if table.is_bookkeeping(column) and not is_named:
+        return "bookkeeping"
+    is_result = _OUTPUT_WORDS.search(column.name) or _SOLVER_WORDS.search(column.name)
+    may_be_an_input = len(texts) >= _ROWS_FOR_A_CONSTANT and not is_result
+    if table.is_numeric(column):
+        values = np.array(table.numbers(column), dtype=float)
+        known = values[np.isfinite(values)]
+        if is_named or not np.allclose(known, known[:1], rtol=1e-9, atol=0):
+            return values
+        return _Unvarying(float(known[0]), may_be_an_input) if len(known) else "empty"
+    choices = list({text.casefold(): text for text in reversed(texts)}.values())[::-1]
+    if column in variables or (not variables and _is_choice(choices, len(texts), len(table.rows))):
+        return Variable(choices=choices)
+    if len(choices) != 1:
+        return "text"
+    return _Unvarying(choices[0], may_be_an_input and bool(_SUBSTANCE_WORDS.search(column.name)))
 
 
 def is_plainly_an_input(table: Table, column: Column) -> bool:

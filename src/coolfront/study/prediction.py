@@ -72,9 +72,8 @@ def _image_design(model: Forecaster, path: Path, settings: Mapping[str, object])
 def _table_designs(model: Forecaster, path: Path, sheet: str | None) -> list[tuple[str, Design]]:
     problem, table, designs = model.problem, read_table(path, sheet), []
     read = read_designs(problem, table, files_for_shapes=True)
-    for row, design, foreign in zip(
-        table.rows, read, foreign_constants(problem, table), strict=True
-    ):
+    objections = foreign_constants(problem, table)
+    for row, design, foreign in zip(table.rows, read, objections, strict=True):
         if isinstance(design, InputError):
             raise design
         try:

@@ -58,14 +58,13 @@ def take_back(history: History, store: Store) -> None:
 def _former_name(setup: Setup, solves: list[Solve]) -> str:
     """The condition's own name, unless solves with its inputs go by one that is gone."""
     problem = setup.problem
-    for solve in reversed(solves):
+    for solve in sorted(solves, key=lambda solve: -solve.id):
         if solve.condition == setup.point.condition:
             break
         if solve.condition not in problem.condition_names and AT_A_CORNER not in solve.condition:
             design = recall_design(problem, solve.inputs)
-            if design and not setup.objection(
-                replace(solve, fingerprint=setup.fingerprint), design
-            ):
+            as_if_today = replace(solve, fingerprint=setup.fingerprint)
+            if design and not setup.objection(as_if_today, design):
                 return solve.condition
     return setup.point.condition
 

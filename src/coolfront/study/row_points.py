@@ -57,12 +57,11 @@ def foreign_constants(problem: Problem, table: Table) -> list[str | None]:
     reasons: list[str | None] = []
     for cells in _constant_cells(problem, table):
         found = [_point(problem, c, own, cells) for c, own in constants.items()]
-        reason = next(
-            (x for x in found if isinstance(x, str)), "a constant is at an end of its tolerance"
-        )
-        reasons.append(
-            None if any(isinstance(x, Point) and not x.corner for x in found) else reason
-        )
+        if any(isinstance(x, Point) and not x.corner for x in found):
+            reasons.append(None)
+        else:
+            at_a_corner = "a constant is at an end of its tolerance"
+            reasons.append(next((x for x in found if isinstance(x, str)), at_a_corner))
     return reasons
 
 
