@@ -1,5 +1,7 @@
 """Which runs are wrong: those that stand out are doubted, then tested by a fit without them."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
@@ -16,6 +18,8 @@ _DOUBT_RATE = 0.1
 _FAR_OUT = 15.0
 _ROWS_FOR_A_DOUBT = 15
 _FURTHER_DOUBT = 1000
+_FAR_LEVERAGE = 0.5
+_RIDGE = 1e-3
 
 
 def doubtful_rows(members: Members, training: Training, most: int) -> Indices:
@@ -55,18 +59,31 @@ def contradicted(
     """
     values, expected = training.values[rows], forecast.centre
     miss, span = np.abs(values - expected), forecast.span.width
-    false_alarms = 2 * len(training) * forecast.tail(values)
+    is_slip = miss > BEYOND_BELIEF * span
+    # Runs that crowd along a front make a model too sure of the corners that they left behind.
+    widening = np.where(is_slip, 1, np.maximum(1, _leverage(training, rows) / _FAR_LEVERAGE))
+    wider = replace(forecast, scale=widening * forecast.scale)
+    false_alarms = 2 * len(training) * wider.tail(values)
     false_alarms *= _FURTHER_DOUBT if earlier >= _likely_wrong(training) else 1
     tests = [
         (miss > size * span) & (false_alarms < rate) for size, rate in _FALSE_ALARM_RATES.items()
     ]
     wrong = np.any(tests, axis=0) & (miss > training.response.noise(expected))
-    wrong &= (miss > BEYOND_BELIEF * span) | ~_confirmed(training, rows, miss)
+    wrong &= is_slip | ~_confirmed(training, rows, miss)
     return {int(rows[i]): float(expected[i]) for i in np.argsort(-miss) if wrong[i]}
 
 
 def _likely_wrong(training: Training) -> int:
     return max(1, len(training) // _ROWS_FOR_A_DOUBT)
+
+
+def _leverage(training: Training, rows: Indices) -> Floats:
+    """How far each row lies from the others: the variance there of a plane through them."""
+    positions = training.space.positions(training.designs)
+    plane = np.column_stack([np.ones(len(training)), positions])
+    others = np.delete(plane, rows, axis=0)
+    information = others.T @ others + _RIDGE * np.eye(plane.shape[1])
+    return np.asarray(np.vecdot(plane[rows], np.linalg.solve(information, plane[rows].T).T))
 
 
 def _confirmed(training: Training, rows: Indices, miss: Floats) -> Mask:
