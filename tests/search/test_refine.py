@@ -89,6 +89,20 @@ def test_it_keeps_searching_while_nothing_is_feasible():
     assert any(met[4:])
 
 
+def test_a_stalled_search_looks_afield_and_finds_the_better_piece_of_the_front():
+    def solve(x, y):
+        well = 1 + 8 * ((x - 0.1) ** 2 + (y - 0.9) ** 2)
+        return {"f": 1 + x + 0.1 * y, "g": min(2 - np.sqrt(x) + 0.5 * y, well)}
+
+    problem, found = problem_of(SQUARE, {"f": {"goal": "min"}, "g": {"goal": "min"}}), 0
+    for seed in range(4):
+        made = explore(problem, solve, seed, budget=21, verify=0)
+        found += any(results["f"] < 1.4 and results["g"] < 1.3 for _, results in made)
+        # The hope that sent a run afield is no expectation, and must not sway the advice.
+        assert all(s.gain < 0.005 for s, _ in made if s.why.startswith("looks far"))
+    assert found >= 3
+
+
 def test_four_goals_and_a_choice():
     def solve(x, y, metal):
         penalty = {"steel": 2, "copper": 0, "brass": 1}[metal]

@@ -15,8 +15,25 @@ def chances(responses, count):
 
 
 def test_three_runs_do_not_rule_out_a_limit_and_twelve_do():
-    assert all(0.15 < chance < 0.5 for chance in chances({"y": {"max": 10}}, 3))
+    assert all(0.015 < chance < 0.2 for chance in chances({"y": {"max": 10}}, 3))
     assert chances({"y": {"max": 10}}, 12) == [0, 0]
+
+
+def test_three_runs_do_not_multiply_the_doubts_about_many_limits():
+    limits = {name: {"max": 11.6} for name in "pqrstu"}
+    results = dict.fromkeys(limits, 10 + RUNS[:3].sum(axis=1))
+    model = Forecaster.fit(problem_of(VARIABLES, limits), RUNS[:3], results)
+    alone = chances({"y": {"max": 11.6}}, 3)[1]
+    assert alone / 3 < model.forecast(NEW)[1].chance < alone
+
+
+def test_a_doubting_model_draws_far_wider_and_keeps_the_sign():
+    results = {"y": np.exp(np.sin(9 * RUNS.sum(axis=1)))}
+    model = Forecaster.fit(problem_of(VARIABLES, {"y": {}}), RUNS, results)
+    plain, doubted = (m.outlook(NEW, 512).draws["y"] for m in (model, model.doubting()))
+    low, high = np.quantile(plain, [0.05, 0.95], axis=0)
+    assert 0.3 < np.mean((low < doubted) & (doubted < high)) < 0.6
+    assert doubted.min() > 0
 
 
 def test_a_limit_on_a_formula_of_the_variables_is_certain_from_the_start():

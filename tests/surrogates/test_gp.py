@@ -12,6 +12,8 @@ from coolfront.surrogates.gp import GaussianProcess
 from coolfront.surrogates.gp.inference import Hypothesis, Posterior
 from coolfront.surrogates.gp.kernel import Coded, Kernel
 from coolfront.surrogates.gp.members import Members, Rows
+from coolfront.surrogates.gp.mixture import Mixture
+from coolfront.surrogates.gp.outliers import contradicted
 from coolfront.surrogates.gp.warp import Span, Warp
 
 SPACE = Space({"w": Variable(range=[2, 8]), "v": Variable(range=[0.1, 1], scale="log")})
@@ -154,6 +156,17 @@ def test_a_trusted_row_is_no_outlier():
     training = replace(Training.of(SPACE, RUNS, values), trusted=np.arange(18) == 4)
     assert list(fit(RUNS, values).outliers) == [4]
     assert 4 not in GaussianProcess.fit(training).outliers
+
+
+@pytest.mark.parametrize(
+    ("place", "miss", "is_wrong"), [(0.15, 0.8, True), (1, 0.8, False), (1, 4, True)]
+)
+def test_a_run_far_from_a_crowd_must_miss_by_more_to_be_called_wrong(place, miss, is_wrong):
+    rows = SPACE.from_shares(np.vstack([0.3 * SPACE.to_shares(RUNS), [place, place]]))
+    training = Training.of(SPACE, rows, np.append(np.linspace(0, 1, 18), 1 + miss))
+    zero, one = np.zeros((1, 1)), np.ones((1, 1))
+    forecast = Mixture(Span(1, 0, 1, False), Warp(1e-12 * one, zero, one), 18, one, 0.1 * one)
+    assert bool(contradicted(training, np.array([18]), forecast, 0)) == is_wrong
 
 
 def test_a_surprise_that_a_neighbour_confirms_is_believed():

@@ -19,6 +19,8 @@ _GAIN_REACHES = (0.15, 0.06, 0.02)
 _VERIFY_CHANCE = 0.5
 # With no gain in sight, a run goes at least this many shares from every other.
 _FRESH_GROUND = 0.1
+# Once runs promise less than this, one in every few goes far afield in case the model is wrong.
+_STALLED_GAIN, _SCOUT_EVERY, _FAR_AFIELD = 0.005, 3, 0.3
 
 
 def refine(situation: Situation, count: int) -> list[Proposal]:
@@ -126,6 +128,8 @@ class _Chooser:
         best, why = self._best(pool, gains, achieved)
         if role == "verify":
             why = f"checks the frozen model; {why}"
+        elif (scout := self._scout(pool, acquisition, gains[best])) is not None:
+            best, why = scout, "looks far from the runs, in case the model has missed something"
         return Proposal(pool.designs[best], role, why, float(gains[best]))
 
     def _best(self, pool: Candidates, gains: Floats, achieved: Floats) -> tuple[int, str]:
@@ -139,6 +143,15 @@ class _Chooser:
             return int(closeness.argmax()), "has the best hope of meeting the limits"
         return int((room * pool.success).argmax()), "explores, as the front looks complete"
 
+    def _scout(self, pool: Candidates, acquisition: Acquisition, to_beat: float) -> int | None:
+        """A model that has only seen one piece of a front is sure that there is no other."""
+        if not len(self.achieved) or to_beat >= _STALLED_GAIN or len(self.taken) % _SCOUT_EVERY:
+            return None
+        random = pool.designs[: self.pool_size]
+        doubted = Candidates.assess(random, self.model.doubting(), self.aim, self.success)
+        hopes = acquisition(doubted) * self._novelty(doubted, _FAR_AFIELD)
+        return int(hopes.argmax()) if hopes.max() > max(to_beat, acquisition.negligible) else None
+
     def _reason(self, costs: Floats, achieved: Floats) -> str:
         if not len(achieved):
             return "may be the first design that meets the limits"
@@ -151,9 +164,9 @@ class _Chooser:
             return "explores where the model is unsure"
         return "fills a gap in the front"
 
-    def _novelty(self, candidates: Candidates) -> Floats:
+    def _novelty(self, candidates: Candidates, least_blur: float = 0.0) -> Floats:
         """A model misses its own runs, and would expect to gain by all but repeating one."""
-        blur = max(surrogate.blur for surrogate in self.model.surrogates.values())
+        blur = max(least_blur, *(surrogate.blur for surrogate in self.model.surrogates.values()))
         room = self.problem.space.room(candidates.designs, self.taken)
         return np.minimum(room / blur, 1) ** 2
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Self
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from coolfront.arrays import Floats, Mask
 from coolfront.problem.problem import Problem, Results
@@ -17,7 +18,8 @@ from coolfront.surrogates.kinds import fit
 
 _FORECAST_DRAWS = 2048
 _FORECASTS_AT_ONCE = 512
-_WIDENING = 10
+_DOUBTED_WIDENING = 4.0
+_TAIL_FREEDOM = 3  # that of the Gaussian process's draws, which then widen by just that factor
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Forecaster:
     problem: Problem
     designs: Floats
     surrogates: Mapping[str, Surrogate]
+    widening: float = 1.0
 
     @classmethod
     def fit(
@@ -106,6 +109,10 @@ class Forecaster:
         wide = self.problem.widened(designs)
         return replace(self, surrogates={k: s.believing(wide) for k, s in self.surrogates.items()})
 
+    def doubting(self) -> Self:
+        """The same model, but with draws as if it were far less sure than it is."""
+        return replace(self, widening=_DOUBTED_WIDENING)
+
     def centre(self, designs: Floats) -> dict[str, Floats]:
         """The best single forecast of every response."""
         wide = self.problem.widened(designs)
@@ -120,7 +127,7 @@ class Forecaster:
             centre[key] = distribution.centre
             # One response errs much alike at every condition, and apart from the others.
             index = list(self.problem.measured).index(self.problem.keys[key])
-            draws[key] = distribution.draw(_shuffled_shares(count, index))
+            draws[key] = distribution.draw(_shuffled_shares(count, index, self.widening))
         return Outlook(
             self.problem.complete(designs, centre), self.problem.complete(designs, draws)
         )
@@ -156,30 +163,29 @@ class Forecaster:
     def forecast(self, designs: Floats) -> list[Forecast]:
         forecasts = []
         for start in range(0, len(designs), _FORECASTS_AT_ONCE):
-            outlook = self.outlook(designs[start : start + _FORECASTS_AT_ONCE], _FORECAST_DRAWS)
+            some = designs[start : start + _FORECASTS_AT_ONCE]
+            outlook = self.outlook(some, _FORECAST_DRAWS)
             ends = {
                 name: bounds(outlook.centre[name], d).tolist() for name, d in outlook.draws.items()
             }
-            for row, chance in enumerate(self._chances(outlook)):
+            for row, chance in enumerate(self._chances(some, outlook)):
                 intervals = {
                     n: Interval(*b[row]) for n, b in ends.items() if math.isfinite(b[row][0])
                 }
                 forecasts.append(Forecast(intervals, float(chance)))
         return forecasts
 
-    def _chances(self, outlook: Outlook) -> Floats:
-        """With fewer runs than a search starts from, part of the weight goes to far wider draws.
+    def _chances(self, designs: Floats, outlook: Outlook) -> Floats:
+        """With fewer runs than a search starts from, part of the weight goes to wider draws.
 
-        People set limits within reach. If three runs put one far off, they have seen too little.
+        People set limits within reach, and all at once, so there only the hardest limit counts.
         """
         chances = self.problem.feasible(outlook.draws).mean(axis=0)
-        doubt = 1 - (len(self.designs) / (len(self.problem.space) + 2)) ** 2
-        if doubt > 0:
-            wide = {
-                key: outlook.centre[key] + _WIDENING * (draws - outlook.centre[key])
-                for key, draws in outlook.draws.items()
-            }
-            chances += doubt * (self.problem.feasible(wide).mean(axis=0) - chances)
+        doubt = 1 - len(self.designs) / (len(self.problem.space) + 2)
+        if doubt > 0 and self.problem.limits:
+            slacks = self.problem.slacks(self.doubting().outlook(designs, _FORECAST_DRAWS).draws)
+            hardest = np.min([(slack >= 0).mean(axis=0) for slack in slacks.values()], axis=0)
+            chances += doubt * (hardest - chances)
         return np.asarray(chances)
 
     def extrapolates(self, designs: Floats) -> Mask:
@@ -200,9 +206,13 @@ class Forecaster:
 
 
 @cache
-def _shuffled_shares(count: int, response_index: int) -> Floats:
-    """Even shares in an order of the response's own, which makes the responses independent."""
-    return np.random.default_rng(response_index).permutation(even_shares(count))
+def _shuffled_shares(count: int, response_index: int, widening: float) -> Floats:
+    """Even shares in an order of the response's own, which makes the responses independent.
+
+    Widening moves the shares into the tails, so that draws still keep to a response's sign.
+    """
+    shares = stdtr(_TAIL_FREEDOM, widening * stdtrit(_TAIL_FREEDOM, even_shares(count)))
+    return np.random.default_rng(response_index).permutation(shares)
 
 
 def bounds(centre: Floats, draws: Floats) -> Floats:
