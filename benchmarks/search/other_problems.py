@@ -155,5 +155,5 @@ OTHERS = (
     ),
 )
 
-# Nothing in the product was chosen by its results on these.
+# The priors and the kernel were chosen without these.
 UNSEEN = tuple(map(from_pymoo, ("srn", "tnk", "truss2d", "ctp1", "carside")))
