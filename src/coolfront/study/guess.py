@@ -113,7 +113,7 @@ def _kind(
 
 def is_plainly_an_input(table: Table, column: Column) -> bool:
     """Whether it stands before Fluent's first output, or is named as an input and precedes one."""
-    if outputs := [other for other in table.columns if other.name.lower().endswith("-op")]:
+    if outputs := [other for other in table.columns if other.is_fluent_output]:
         return column.index < outputs[0].index
     is_named_so = _INPUT_WORDS.search(column.name) and not _OUTPUT_WORDS.search(column.name)
     return bool(is_named_so) and column in list(guess(table).variables)[:-1]
@@ -143,7 +143,7 @@ def _is_choice(choices: list[str], filled: int, rows: int) -> bool:
 
 def _inputs(numbers: dict[Column, Floats], has_response: bool, has_image: bool) -> list[Column]:
     """People and solvers put inputs first, so look for the best place to cut the columns in two."""
-    columns = [column for column in numbers if not column.name.lower().endswith("-op")]
+    columns = [column for column in numbers if not column.is_fluent_output]
     if len(columns) < len(numbers):
         return columns  # Fluent marks every output
     # optiSLang alone puts its criteria before its parameters.

@@ -13,13 +13,13 @@ from coolfront.arrays import Floats, Mask
 from coolfront.problem.problem import Problem, Results
 from coolfront.problem.service import scattered, tightest
 from coolfront.surrogates.base import INTERVAL, Surrogate, Training, even_shares
+from coolfront.surrogates.gp.mixture import PEAKED
 from coolfront.surrogates.image.surrogate import ImageSurrogate
 from coolfront.surrogates.kinds import fit
 
 _FORECAST_DRAWS = 2048
 _FORECASTS_AT_ONCE = 512
 _DOUBTED_WIDENING = 4.0
-_TAIL_FREEDOM = 3  # that of the Gaussian process's draws, which then widen by just that factor
 
 
 @dataclass(frozen=True)
@@ -209,9 +209,10 @@ class Forecaster:
 def _shuffled_shares(count: int, response_index: int, widening: float) -> Floats:
     """Even shares in an order of the response's own, which makes the responses independent.
 
-    Widening moves the shares into the tails, so that draws still keep to a response's sign.
+    Widening moves the shares into the tails, so that draws still keep to a response's sign. A
+    Gaussian process's draws widen by just that factor.
     """
-    shares = stdtr(_TAIL_FREEDOM, widening * stdtrit(_TAIL_FREEDOM, even_shares(count)))
+    shares = stdtr(PEAKED, widening * stdtrit(PEAKED, even_shares(count)))
     return np.random.default_rng(response_index).permutation(shares)
 
 

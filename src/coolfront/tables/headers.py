@@ -62,6 +62,10 @@ class Column:
     unit: str
     header: str
 
+    @property
+    def is_fluent_output(self) -> bool:
+        return self.name.lower().endswith("-op")
+
 
 def fold(name: str) -> str:
     """The name without the differences of case and spacing that people do not notice."""

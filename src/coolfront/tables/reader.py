@@ -93,7 +93,7 @@ def _failed_status(
         status = cells[column.index]
         # Fluent keeps the old outputs of a design point whose inputs have been changed.
         is_stale = _OUT_OF_DATE.search(status) and any(
-            cells[output.index] for output in columns if output.name.lower().endswith("-op")
+            cells[output.index] for output in columns if output.is_fluent_output
         )
         if is_failure(status) or _FAILED.search(status) or is_stale:
             return f"its {column.name} is '{status}'"

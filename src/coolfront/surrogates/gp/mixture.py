@@ -12,7 +12,7 @@ from coolfront.surrogates.gp.warp import Span, Warp
 
 # A response is seldom equally rough everywhere, so most misses are smaller than one variance
 # implies, and a few larger. Draws keep the 90 % interval but have the shape of this Student's t.
-_PEAKED = 3.0
+PEAKED = 3.0
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,6 @@ class Mixture:
 @lru_cache(maxsize=64)
 def _deviates(packed_shares: bytes, freedom: float) -> tuple[Indices, Floats]:
     """Each share's rank and quantile. A search asks for the same ones time after time."""
-    shares, peaked, end = np.frombuffer(packed_shares), min(freedom, _PEAKED), INTERVAL[1]
+    shares, peaked, end = np.frombuffer(packed_shares), min(freedom, PEAKED), INTERVAL[1]
     deviates = stdtrit(peaked, shares)[:, None] * stdtrit(freedom, end) / stdtrit(peaked, end)
     return np.argsort(np.argsort(shares)), deviates
