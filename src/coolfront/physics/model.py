@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -52,17 +52,38 @@ class Solver(Protocol):
 
 
 @dataclass(frozen=True)
+class Accuracy:
+    """How far the outputs of one solve may be from the truth.
+
+    `bands` gives each output's half-width in its solver unit, which for a temperature is K. An
+    output without one is exact. `regime` completes the sentence "The model ..." with the evidence
+    for those bands, and with this solve's own figures where they lie beyond the checks.
+    """
+
+    basis: Literal["checked", "correlations"]
+    bands: Mapping[str, float]
+    regime: str
+
+
+@dataclass(frozen=True)
 class Model:
     """A solver with its declared inputs and outputs.
 
     `solve` raises SolverError when it has no right answer for the case. Raise `version` whenever
-    the answers change: studies then set the runs of the old version aside.
+    the answers change: studies then set aside the runs that `outdated` objects to.
     """
 
     version: int
     case: type[Case]
     outputs: Mapping[str, Unit]
     solve: Solver
+    # Judges a solve by its inputs and outputs alone, so stored runs are judged by today's
+    # evidence. It raises SolverError where the model has no basis at all.
+    accuracy: Callable[[Mapping[str, Any], Mapping[str, float]], Accuracy] | None = None
+    # Why a solve of an earlier version, with these inputs, no longer holds; empty if it does.
+    outdated: Callable[[int, Mapping[str, Any]], str] = lambda version, inputs: (
+        "the model's answers have changed"
+    )
     # The refinements of a mesh study: each twice the last, and one of them the default, 1.
     meshes: tuple[float, float, float] = (1, 2, 4)
     # Writes a case's geometry for CAD into an existing folder, without solving it.

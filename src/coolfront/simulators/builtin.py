@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from coolfront.errors import SolverError, at_entry
 from coolfront.physics.catalogue import load_model
-from coolfront.physics.model import Case, Model, Solution, Tabular, Unit
+from coolfront.physics.model import Accuracy, Case, Model, Solution, Tabular, Unit
 from coolfront.problem.entry import explain
 from coolfront.problem.units import Quantity, has_offset, is_temperature
 from coolfront.simulators.base import Outcome, Quantities, output
@@ -42,12 +42,13 @@ class ModelSimulator:
     def run(self, inputs: Quantities, folder: Path, pictures: bool = False) -> Outcome:
         try:
             solution = self.solve(inputs)
+            units = self.model.outputs
+            outputs = {name: output(v, units[name].solver) for name, v in solution.outputs.items()}
+            self.accuracy(self.resolve(inputs), outputs)
         except ValidationError as error:
             return Outcome(failure=explain(error, self.model.case).reason)
         except SolverError as error:
             return Outcome(failure=str(error))
-        units = self.model.outputs
-        outputs = {name: output(v, units[name].solver) for name, v in solution.outputs.items()}
         files = solution.draw(folder) if pictures else []
         return Outcome(outputs, files=tuple(file.name for file in files))
 
@@ -55,6 +56,13 @@ class ModelSimulator:
         """In this process, with the fields."""
         case = self.case(inputs)
         return self.model.solve(case, mesh_refinement=self.mesh_refinement)
+
+    def accuracy(self, inputs: Quantities, outputs: Quantities) -> Accuracy | None:
+        """Of a solve with its inputs as stored. It raises SolverError where there is no basis."""
+        if self.model.accuracy is None:
+            return None
+        numbers = {name: found.value for name, found in outputs.items() if found.is_number}
+        return self.model.accuracy(self._own_values(inputs), numbers)
 
     def export(self, inputs: Quantities, folder: Path) -> list[Path]:
         """Write the geometry for CAD, if the model can."""
