@@ -137,9 +137,10 @@ class Study:
             if response.condition not in (None, point.condition):
                 continue
             given = (results or {}).get(name, (results or {}).get(response.source(name)))
-            if given is None:
+            if given is not None:
+                outputs[response.source(name)] = output(given, response.unit)
+            elif name in problem.deciding:
                 raise InputError(f"The results have no '{name}'. Give it, or a `failure`.")
-            outputs[response.source(name)] = output(given, response.unit)
         with self._writing() as (history, store):
             record(history, store, read_design(problem, values), point, Outcome(outputs, failure))
 

@@ -81,6 +81,22 @@ class Problem(Entries):
         return {name: r for name, r in self.responses.items() if r.formula is None}
 
     @cached_property
+    def deciding(self) -> dict[str, Response]:
+        """The responses with a goal or a limit, and those in their formulas; all, if none has one.
+
+        The others are *side* responses. They are shown and forecast, and judge no run: where one
+        has no usable value, its result is NaN.
+        """
+        names = {*self.goals, *self.limits}
+        for name in reversed(self.formulas):
+            if name in names:
+                names |= {*names_in(self.responses[name].formula or "")}
+        return {n: r for n, r in self.responses.items() if n in names or not names}
+
+    def decides(self, key: str) -> bool:
+        return self.keys[key] in self.deciding
+
+    @cached_property
     def fitted(self) -> dict[str, Response]:
         """The keys that have a surrogate: each measured response at each of its conditions."""
         return {key: r for name, r in self.measured.items() for key in self.keys_of(name).values()}
@@ -165,9 +181,9 @@ class Problem(Entries):
         return wide
 
     def complete(self, designs: Floats, measured: Results) -> dict[str, Floats]:
-        """Every key, from the fitted ones, which have shape (..., designs)."""
+        """Every key, from the fitted ones, which have shape (..., designs). Any left out is NaN."""
         shape = np.broadcast_shapes((len(designs),), *(np.shape(v) for v in measured.values()))
-        results = dict(measured)
+        results = dict.fromkeys(self.fitted, np.broadcast_to(np.nan, shape)) | dict(measured)
         values = {c: self._input_values(designs, c) for c in self.condition_names}
         for name in [*self.measured, *self.formulas]:
             keys = self.keys_of(name)
@@ -205,7 +221,10 @@ class Problem(Entries):
     def feasible(self, results: Results) -> Mask:
         """Which results meet every limit. One that is not a number meets none."""
         met = [slack >= 0 for slack in self.slacks(results).values()]
-        return np.asarray(np.all([*met, *map(np.isfinite, results.values())], axis=0))
+        known = [
+            np.isfinite(x) for key, x in results.items() if self.keys.get(key) in self.deciding
+        ]
+        return np.asarray(np.all([*met, *known], axis=0))
 
     def margin(self, results: Results, scales: Mapping[str, float]) -> Floats:
         """The thinnest slack over all limits, each divided by its scale; inf without limits."""

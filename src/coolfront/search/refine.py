@@ -85,7 +85,7 @@ class _Chooser:
             self.problem.feasible(situation.results),
         )
         rows = []
-        for name, surrogate in situation.forecaster.surrogates.items():
+        for name, surrogate in situation.forecaster.deciding.surrogates.items():
             response = self.problem.fitted[name]
             for row, expected in surrogate.outliers.items():
                 is_better = (
@@ -98,7 +98,7 @@ class _Chooser:
         return rows
 
     def _next(self, role: Role) -> Proposal | None:
-        self.model = self.situation.forecaster.believing(
+        self.model = self.situation.forecaster.deciding.believing(
             np.vstack([self.pending, self.situation.failed])
         )
         random = random_designs(self.problem, self.pool_size, self.rng, overshoot=0.15)

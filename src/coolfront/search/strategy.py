@@ -13,7 +13,7 @@ from coolfront.problem.entry import Entry
 from coolfront.problem.problem import Problem, Results
 from coolfront.search.sampling import Plan
 from coolfront.surrogates.base import Training
-from coolfront.surrogates.forecaster import Extra, Forecaster, trainings_of
+from coolfront.surrogates.forecaster import LEAST_DESIGNS, Extra, Forecaster, trainings_of
 
 Role = Literal["imported", "initial", "refine", "verify"]
 
@@ -80,7 +80,7 @@ class Situation:
     def can_forecast(self) -> bool:
         if self.trained is not None:
             return self.trained() is not None
-        return len(np.unique(self.designs, axis=0)) >= 3
+        return len(np.unique(self.designs, axis=0)) >= LEAST_DESIGNS
 
     @cached_property
     def forecaster(self) -> Forecaster:
@@ -94,8 +94,9 @@ class Situation:
 
     @property
     def credible(self) -> Mask:
-        """The finished runs that no surrogate takes for an outlier."""
-        doubted = [row for model in self.forecaster.surrogates.values() for row in model.outliers]
+        """The finished runs that are no outlier in any deciding response."""
+        models = self.forecaster.deciding.surrogates.values()
+        doubted = [row for model in models for row in model.outliers]
         return ~np.isin(np.arange(len(self.designs)), doubted)
 
     def rng(self) -> np.random.Generator:

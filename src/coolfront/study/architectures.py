@@ -79,6 +79,8 @@ def search_and_compare(
     for name, response in history.problem.fitted.items():
         rows = rows_of(history, history.training, name)
         test = rows_of(history, history.tested, name)
+        if len(rows) < len(history.training):
+            continue  # a side response with gaps keeps the surrogate that it has
         training = rows.rows(np.delete(np.arange(len(rows)), checked))
 
         def report(done: int, total: int, name: str = name) -> None:

@@ -49,8 +49,9 @@ class Binding:
             )
         return binding
 
-    def numbers(self) -> list[float | None]:
-        return [v if v is None else self._inward(v) for v in self.table.numbers(self.column)]
+    def numbers(self, lenient: bool = False) -> list[float | None]:
+        cells = self.table.numbers(self.column, lenient)
+        return [v if v is None else self._inward(v) for v in cells]
 
     def texts(self) -> list[str]:
         return [row.cells[self.column.index] for row in self.table.rows]

@@ -33,9 +33,10 @@ def check_first_runs(history: History, store: Store) -> CoolfrontError | None:
             f"Every run so far failed ({len(failed)}), so the study stopped, at no cost in budget. "
             f"Mend the cause and run the same command again.\nRun {run.id}: {account}"
         )
-    answers = {tuple(run.results[name] for name in history.problem.measured) for run in done}
+    deciding = [name for name in history.problem.measured if name in history.problem.deciding]
+    answers = {tuple(run.results[name] for name in deciding) for run in done}
     is_command = isinstance(history.definition.simulator, CommandSimulator)
-    if is_command and len(done) == FIRST_RUNS and len(answers) == 1:
+    if is_command and deciding and len(done) == FIRST_RUNS and len(answers) == 1:
         return CoolfrontError(
             f"The first {FIRST_RUNS} designs all gave the same results, so the solver seems to "
             f"ignore the design. Check that it reads {DESIGN_FILE} or that its files hold "

@@ -60,7 +60,7 @@ def import_runs(definition: Definition, tables: list[Table]) -> Imported:
         for index, (row, run_id) in enumerate(zip(table.rows, table_ids, strict=True)):
             design = designs[index]
             # A row that waits for its results has nothing yet for `where` to judge.
-            is_blank = all(x is None for x in results[index].values())
+            is_blank = all(x is None for n, x in results[index].items() if n in problem.deciding)
             if run_id in data.exclude or (data.where and not wanted[index] and not is_blank):
                 dropped["left out by `exclude` or `where`"].append(run_id)
                 if isinstance(design, dict) and not _foreign_choice(problem, design):
@@ -74,7 +74,10 @@ def import_runs(definition: Definition, tables: list[Table]) -> Imported:
             else:
                 wanted_here = problem.at_condition(problem.keys, point.condition)
                 cells = {name: x for name, x in results[index].items() if name in wanted_here}
+                side = {n: cells.pop(n) for n in list(cells) if n not in problem.deciding}
                 run = _run(run_id, row, design, cells)
+                if run.status == "done":
+                    run.results.update({n: math.nan if x is None else x for n, x in side.items()})
                 runs.append(replace(run, held_out=bool(tested[index]), point=point))
     runs, strays = runs_of_rows(problem, runs)
     for stray in strays:
@@ -113,7 +116,10 @@ def _run(run_id: str, row: Row, design: Design, cells: dict[str, float | None]) 
 
 
 def _results(problem: Problem, table: Table) -> list[dict[str, float | None]]:
-    columns = {n: Binding.require(table, n, r).numbers() for n, r in problem.measured.items()}
+    columns = {
+        name: Binding.require(table, name, response).numbers(lenient=name not in problem.deciding)
+        for name, response in problem.measured.items()
+    }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

@@ -59,8 +59,8 @@ def compare(history: History, kinds: Sequence[str] = ()) -> Comparison:
         )
     compared: dict[str, list[Score]] = {}
     best: dict[str, Surrogate] = {}
-    for name, response in history.problem.fitted.items():
-        training, test = situation.trainings[name], rows_of(history, history.tested, name)
+    for name, training in situation.trainings.items():
+        response, test = training.response, rows_of(history, history.tested, name)
         own = [] if kinds else [situation.forecaster.surrogates[name]]
         pairs = ranked(kinds or [response.kind], training, situation.seed, test, own)
         compared[name] = [replace(s, details=m.details(name) if s.rows else {}) for m, s in pairs]
@@ -81,7 +81,7 @@ def _compare_networks(history: History, kinds: Sequence[str]) -> Comparison:
     """Each is trained afresh on one split. The validation rows rank them, not the test rows."""
     problem, trainer = history.problem, history.trainer
     lesson = trainer.lesson(history.training, history.tested)
-    own = {name: problem.kind_of(response) for name, response in problem.measured.items()}
+    own = {name: problem.kind_of(response) for name, response in lesson.responses.items()}
     networks = []
     for wanted in [dict.fromkeys(own, kind) for kind in kinds] or [own]:
         for recipe, names in trainer.plans(wanted):
@@ -91,7 +91,7 @@ def _compare_networks(history: History, kinds: Sequence[str]) -> Comparison:
     best = {name: next(model for model in networks if model.name == name) for name in own}
     compared = {
         name: [model.score(response) for model in networks if model.name == name]
-        for name, response in problem.measured.items()
+        for name, response in lesson.responses.items()
     }
     return Comparison(Forecaster(problem, history.situation.designs, best), compared, networks)
 
@@ -101,4 +101,5 @@ def rows_of(history: History, runs: list[Run], name: str) -> Training:
     trusted = np.array([run.trusted for run in runs], dtype=bool)
     problem = history.problem
     designs = problem.widened(history.designs(runs))
-    return Training(problem.wide_space, problem.fitted[name], designs, values, trusted)
+    rows = Training(problem.wide_space, problem.fitted[name], designs, values, trusted)
+    return rows.rows(np.isfinite(values))

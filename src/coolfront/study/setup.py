@@ -1,5 +1,6 @@
 """Whether a stored solve is one of today's problem, and what it says about it."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -69,7 +70,7 @@ class Setup:
         """A response that a run lacks only because it was made by hand, or by an earlier solver."""
         if self.simulator is not None and solve.fingerprint == self.fingerprint:
             return None
-        measured = self._measured.items()
+        measured = [(n, r) for n, r in self._measured.items() if n in self.problem.deciding]
         return next((n for n, r in measured if r.source(n) not in solve.outcome.outputs), None)
 
     def run_of(self, solve: Solve, stored: StoredDesign, design: Design) -> Run:
@@ -81,6 +82,7 @@ class Setup:
             status = "failed" if failure else "done"
         forecast = Suggestion.from_store(self.problem, stored, design).forecast
         sources = {name: response.source(name) for name, response in self._measured.items()}
+        sources = {name: key for name, key in sources.items() if name in self.problem.deciding}
         return Run(
             str(solve.design_id),
             stored.role,
@@ -104,6 +106,9 @@ class Setup:
         results = {}
         for name, response in self._measured.items():
             found = outputs.get(response.source(name))
+            if name not in self.problem.deciding and (not found or isinstance(found.value, str)):
+                results[name] = math.nan
+                continue
             if found is None:
                 return {}, f"there is no output for {name}."
             if isinstance(found.value, str):

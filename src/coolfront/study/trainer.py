@@ -38,11 +38,15 @@ class Trainer:
 
     def lesson(self, training: Sequence[Run], tested: Sequence[Run]) -> Lesson:
         problem, runs = self.definition.problem, [*training, *tested]
+        # One network learns all its responses from the same rows, so one with gaps is left out.
+        values = {
+            n: x for n, x in results_of(runs, problem.measured).items() if np.isfinite(x).all()
+        }
         return Lesson(
             problem.space,
-            problem.measured,
+            {name: problem.measured[name] for name in values},
             problem.space.encode(run.design for run in runs),
-            np.column_stack(list(results_of(runs, problem.measured).values())),
+            np.column_stack(list(values.values())),
             tested=np.arange(len(runs)) >= len(training),
             sought=np.array([run.role in ("refine", "verify") for run in runs], dtype=bool),
         )
@@ -53,7 +57,7 @@ class Trainer:
         problem, lesson = self.definition.problem, self.lesson(training, tested)
         surrogates: dict[str, ImageSurrogate] = {}
         for recipe, names in self.plans(
-            {n: problem.kind_of(r) for n, r in problem.measured.items()}
+            {n: problem.kind_of(r) for n, r in lesson.responses.items()}
         ):
             part = lesson.about(names)
             if (network := self._latest(part, recipe)) is None:
@@ -61,7 +65,7 @@ class Trainer:
             if (places := places_in(network, part, recipe)) is not None:
                 own = places[: len(training)]
                 surrogates |= {n: ImageSurrogate(problem.space, network, n, own) for n in names}
-        ordered = {name: surrogates[name] for name in problem.measured}
+        ordered = {name: surrogates[name] for name in lesson.responses}
         return Forecaster(problem, lesson.designs[: len(training)], ordered)
 
     def plans(self, kinds: dict[str, str]) -> list[tuple[Recipe, list[str]]]:

@@ -17,6 +17,8 @@ from coolfront.surrogates.gp.mixture import PEAKED
 from coolfront.surrogates.image.surrogate import ImageSurrogate
 from coolfront.surrogates.kinds import fit
 
+LEAST_DESIGNS = 3
+
 _FORECAST_DRAWS = 2048
 _FORECASTS_AT_ONCE = 512
 _DOUBTED_WIDENING = 4.0
@@ -69,7 +71,10 @@ def trainings_of(
     trusted: Mask | None = None,
     extra: Extra | None = None,
 ) -> dict[str, Training]:
-    """The rows of each surrogate: the runs, in their order, and then what else is known."""
+    """The rows of each surrogate: the runs, in their order, and then what else is known.
+
+    A side response has only the rows with a value, and no surrogate if those are too few.
+    """
     trainings = {}
     for key, response in problem.fitted.items():
         rows = [
@@ -81,7 +86,10 @@ def trainings_of(
             known = np.isfinite(extra.results[key])
             more = extra.designs[known], extra.results[key][known], known[known]
             rows = [np.concatenate(pair) for pair in zip(rows, more, strict=True)]
-        trainings[key] = Training(problem.wide_space, response, *rows)  # type: ignore[arg-type]
+        training = Training(problem.wide_space, response, *rows)  # type: ignore[arg-type]
+        training = training.rows(np.isfinite(training.values))
+        if problem.decides(key) or len(np.unique(training.designs, axis=0)) >= LEAST_DESIGNS:
+            trainings[key] = training
     return trainings
 
 
@@ -105,6 +113,12 @@ class Forecaster:
         trainings = trainings_of(problem, designs, results, trusted, extra)
         return cls(problem, designs, {key: fit(rows, seed) for key, rows in trainings.items()})
 
+    @property
+    def deciding(self) -> Self:
+        """Without the surrogates of side responses, whose forecasts are then NaN."""
+        kept = {key: model for key, model in self.surrogates.items() if self.problem.decides(key)}
+        return replace(self, surrogates=kept)
+
     def believing(self, designs: Floats) -> Self:
         wide = self.problem.widened(designs)
         return replace(self, surrogates={k: s.believing(wide) for k, s in self.surrogates.items()})
@@ -122,11 +136,12 @@ class Forecaster:
     def outlook(self, designs: Floats, count: int) -> Outlook:
         """Formulas are computed draw by draw, so that they carry their parts' uncertainty."""
         centre, draws, wide = {}, {}, self.problem.widened(designs)
+        names = sorted(self.problem.measured, key=lambda name: name not in self.problem.deciding)
         for key, surrogate in self.surrogates.items():
             distribution = surrogate.predict(wide)
             centre[key] = distribution.centre
             # One response errs much alike at every condition, and apart from the others.
-            index = list(self.problem.measured).index(self.problem.keys[key])
+            index = names.index(self.problem.keys[key])
             draws[key] = distribution.draw(_shuffled_shares(count, index, self.widening))
         return Outlook(
             self.problem.complete(designs, centre), self.problem.complete(designs, draws)

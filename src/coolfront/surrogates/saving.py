@@ -59,7 +59,8 @@ def load_model(directory: Path) -> Forecaster:
         saved = json.loads(path.read_bytes())
         if saved["format"] <= FORMAT:
             problem = Problem.model_validate(saved["problem"])
-            data = {name: saved["surrogates"][name] for name in problem.fitted}
+            keys = [k for k in problem.fitted if problem.decides(k) or k in saved["surrogates"]]
+            data = {key: saved["surrogates"][key] for key in keys}
             surrogates = {
                 n: _surrogate(problem.wide_space, d, path.parent) for n, d in data.items()
             }

@@ -64,8 +64,8 @@ class Table:
             )
         return matches[0] if matches else None
 
-    def numbers(self, column: Column) -> list[float | None]:
-        """One value per row: None for a blank, NaN for a failure marker."""
+    def numbers(self, column: Column, lenient: bool = False) -> list[float | None]:
+        """One value per row: None for a blank, NaN for a failure marker or, if `lenient`, text."""
         cells = [_without_unit(cell, column.unit) for cell in self._cells(column)]
         marks = decimal_marks(cells) or self.form.decimal_marks
         values: list[float | None] = []
@@ -73,6 +73,9 @@ class Table:
             try:
                 values.append(self._number(cell, marks))
             except ValueError as error:
+                if lenient:
+                    values.append(math.nan)
+                    continue
                 place = f"{'row' if self.form.dialect.is_workbook else 'line'} {row.line}"
                 raise InputError(
                     f"{self.path}, {place}, column '{column.name}': '{cell[:60]}' {error}"
