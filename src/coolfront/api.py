@@ -24,12 +24,13 @@ from coolfront.study.definition import Definition
 from coolfront.study.due import missing_conditions
 from coolfront.study.exports import RECOMMENDED_FOLDER, check_inputs_are_safe, write_results
 from coolfront.study.history import History
+from coolfront.study.keeping import take_back
 from coolfront.study.layouts import search_layouts
 from coolfront.study.loop import Coordinator
 from coolfront.study.models import Comparison, compare
 from coolfront.study.prediction import Prediction, predict_file
 from coolfront.study.progress import Watcher
-from coolfront.study.queueing import failed_solves, queue_up, recover, take_back
+from coolfront.study.queueing import failed_solves, queue_up, recover
 from coolfront.study.run import Suggestion
 from coolfront.study.single import Simulation, simulate
 from coolfront.study.store import Store
@@ -74,13 +75,15 @@ class Study:
         once: bool = False,
         retry_failed: bool = False,
         keep_runs: bool = False,
+        keep_runs_despite: Sequence[str] = (),
         watch: Watcher = _unwatched,
     ) -> Verdict:
         """Do all that can be done now, resuming if begun, and write the results folder.
 
         `scheduler` is the address of a Dask scheduler. `tries` adds designs of your own. `once`
         makes one round only. `keep_runs` takes back the runs that a harmless change of the
-        simulator or a constant set aside.
+        solver set aside, and `keep_runs_despite` names constants and data files whose change is
+        harmless.
         """
         definition = self.definition
         designs = [read_design(definition.problem, design) for design in tries]
@@ -90,8 +93,7 @@ class Study:
             require_vision()  # before any budget is spent
         with self._writing(watch) as (history, store):
             recover(store)
-            if keep_runs:
-                take_back(history.refreshed(store), store)
+            take_back(history, store, keep_runs, keep_runs_despite)
             history = history.refreshed(store)
             own = own_designs(history, designs)
             if definition.simulator is None:

@@ -112,8 +112,11 @@ def run(
         bool, typer.Option("--retry-failed", help="Run the failed designs again.")
     ] = False,
     keep_runs: Annotated[
-        bool, typer.Option("--keep-runs", help="Keep the runs after a harmless change.")
+        bool, typer.Option("--keep-runs", help="Keep the runs after a harmless edit of the solver.")
     ] = False,
+    keep_runs_despite: Annotated[
+        Names, typer.Option(metavar="NAME", help="A constant or data file that changed harmlessly.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Do all that can be done now. Resumes a study that was begun."""
@@ -132,6 +135,7 @@ def run(
                 tries=designs,
                 retry_failed=retry_failed,
                 keep_runs=keep_runs,
+                keep_runs_despite=keep_runs_despite or (),
                 watch=watch,
             )
     except KeyboardInterrupt:

@@ -9,6 +9,7 @@ from coolfront.study.imported import BLANK
 from coolfront.study.parts import joined
 from coolfront.study.run import FOR_A_CORNER, Run, Suggestion, recall_design
 from coolfront.study.store import Store
+from coolfront.tables import Table
 
 
 def open_suggestions(problem: Problem, store: Store) -> dict[int, Suggestion]:
@@ -23,7 +24,9 @@ def open_suggestions(problem: Problem, store: Store) -> dict[int, Suggestion]:
     }
 
 
-def with_suggestions(problem: Problem, runs: list[Run], store: Store) -> list[Run]:
+def with_suggestions(
+    problem: Problem, runs: list[Run], store: Store, tables: list[Table]
+) -> list[Run]:
     """Give each row that answers a suggestion the role and forecast that it last had."""
     suggestions = list(open_suggestions(problem, store).values()) if runs else []
     suggested = problem.space.encode(suggestion.design for suggestion in suggestions)

@@ -58,14 +58,10 @@ class History:
         # An id must never change its meaning, so numbers are left to a table that uses them.
         prefix = "sim" if any(label.isdigit() for label in imported.ids) else ""
         simulated = [replace(run, id=prefix + run.id) for run in simulated]
-        solves = [solve for group in aside.values() for solve in group]
+        solves = aside.solves
         stored_ids = [run.id for run in simulated] + [f"{prefix}{s.design_id}" for s in solves]
         _check_ids(data, imported.ids + stored_ids)
-        changes = SolverUnits.of(definition, store).notes + [
-            f"{counted(len({s.design_id for s in group}), 'earlier run')} set aside, not deleted: "
-            f"{reason}. If that does not change the results, run once with --keep-runs."
-            for reason, group in aside.items()
-        ]
+        changes = SolverUnits.of(definition, store).notes + aside.notes
         notes = changes + imported.notes
         excluded = [run for run in simulated if run.id in data.exclude]
         simulated = [run for run in simulated if run.id not in data.exclude]
@@ -79,7 +75,8 @@ class History:
                 f"not at fault: {listed(excused)}."
             )
         runs = _judged(
-            problem, merged(problem, with_suggestions(problem, imported.runs, store), simulated)
+            problem,
+            merged(problem, with_suggestions(problem, imported.runs, store, tables), simulated),
         )
         runs = [replace(run, trusted=True) if run.id in data.trust else run for run in runs]
         left_out = imported.left_out + [run.design for run in excluded]

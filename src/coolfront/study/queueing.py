@@ -1,6 +1,6 @@
 """Committing designs and their solves to the store, before any is dispatched."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from coolfront.problem.service import Point
 from coolfront.problem.space import Design
@@ -8,8 +8,8 @@ from coolfront.search.strategy import Role
 from coolfront.simulators.base import Outcome
 from coolfront.study.due import Due
 from coolfront.study.history import History
-from coolfront.study.run import FOR_A_ROW, Run, Suggestion, recall_design
-from coolfront.study.setup import AT_A_CORNER, Setup
+from coolfront.study.run import FOR_A_ROW, Run, Suggestion
+from coolfront.study.setup import Setup
 from coolfront.study.store import Solve, Store
 
 
@@ -34,39 +34,6 @@ def recover(store: Store) -> None:
                 store.finish(solve, outcome)
             elif outcome is not None or not (store.directory / solve.folder).is_dir():
                 store.try_again(solve, outcome.failure if outcome else "its folder is gone.")
-
-
-def take_back(history: History, store: Store) -> None:
-    """Take back the runs that the latest change set aside, but not those of older problems."""
-    setup, kept = Setup(history.problem, history.definition.simulator), store.kept()
-    with store.transaction():
-        for condition in history.problem.condition_names:
-            today = setup.at(Point(condition))
-            name = _former_name(today, history.set_aside)
-            drawn = [solve for solve in history.set_aside if solve.condition == name]
-            latest = max(drawn, key=lambda solve: solve.id).setup if drawn else None
-            solves = [s for s in drawn if s.setup == latest or (s.id, latest) in kept]
-            designs, at_corner = {solve.design_id for solve in solves}, name + AT_A_CORNER
-            solves += [
-                solve
-                for solve in history.set_aside
-                if solve.design_id in designs and solve.condition.startswith(at_corner)
-            ]
-            store.keep(solves, today.key)
-
-
-def _former_name(setup: Setup, solves: list[Solve]) -> str:
-    """The condition's own name, unless solves with its inputs go by one that is gone."""
-    problem = setup.problem
-    for solve in sorted(solves, key=lambda solve: -solve.id):
-        if solve.condition == setup.point.condition:
-            break
-        if solve.condition not in problem.condition_names and AT_A_CORNER not in solve.condition:
-            design = recall_design(problem, solve.inputs)
-            as_if_today = replace(solve, fingerprint=setup.fingerprint)
-            if design and not setup.objection(as_if_today, design):
-                return solve.condition
-    return setup.point.condition
 
 
 def failed_solves(history: History) -> Due:

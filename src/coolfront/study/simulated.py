@@ -14,13 +14,14 @@ from coolfront.simulators.base import Outcome, Simulator
 from coolfront.simulators.command import CommandSimulator
 from coolfront.study.parts import corner_of, joined
 from coolfront.study.run import FOR_A_ROW, Run, recall_design
+from coolfront.study.set_aside import SetAside
 from coolfront.study.setup import AT_A_CORNER, Setup
 from coolfront.study.store import Solve, Store
 
 _RUNS_THAT_PROVE_AN_OUTPUT_MISSING = 3
 
 
-def simulated_runs(setup: Setup, store: Store) -> tuple[list[Run], dict[str, list[Solve]]]:
+def simulated_runs(setup: Setup, store: Store) -> tuple[list[Run], SetAside]:
     """Today's runs, and the finished solves that are set aside, by reason.
 
     A solve is known by its inputs, not by its condition's name, so conditions may come and go.
@@ -52,7 +53,7 @@ def simulated_runs(setup: Setup, store: Store) -> tuple[list[Run], dict[str, lis
         )
         if is_missed and solve.status in ("done", "failed"):
             aside[objection].append(solve)
-    return current, aside
+    return current, SetAside(aside)
 
 
 class _Matcher:
