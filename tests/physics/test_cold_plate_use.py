@@ -13,7 +13,8 @@ def test_a_module_gives_every_declared_output_but_t_source_and_a_flux_no_cell_sp
     module, flux = (
         MODEL.solve(ColdPlate(load=load, duration=60)).outputs for load in ("module", "flux")
     )
-    assert module.keys() == MODEL.outputs.keys() - {"t_source"} == flux.keys() | {"cell_spread"}
+    assert module.keys() == MODEL.outputs.keys() - {"t_source", "t_source_end"}
+    assert module.keys() == flux.keys() | {"cell_spread", "cell_spread_end"}
     assert "cell_spread" not in flux
     assert flux["t_peak"] == flux["t_max"]
     assert {type(value) for value in [*module.values(), *flux.values()]} == {float}
@@ -42,7 +43,7 @@ def test_a_hot_start_peaks_at_once_and_never_undershoots_the_inlet() -> None:
     assert solution.history is not None
     assert solution.outputs["t_peak"] == pytest.approx(90, abs=0.01)
     assert np.all(np.diff(solution.history.t_mean) < 0)
-    assert 0.5 < solution.outputs["t_min"] < solution.outputs["t_max"] < 20
+    assert 0.5 < solution.outputs["t_min"] < solution.outputs["t_max_end"] < 20
 
 
 def test_warm_coolant_is_thinner() -> None:

@@ -1,16 +1,31 @@
 """A liquid-cooled plate, alone or under a battery module. See docs/cold-plate.md."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from coolfront.physics.cold_plate.accuracy import accuracy
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.drawing import write_dxf
 from coolfront.physics.cold_plate.solution import OUTPUTS, PlateSolution
 from coolfront.physics.cold_plate.solver import solve
 from coolfront.physics.model import Model
 
+
+def _outdated(version: int, inputs: Mapping[str, Any]) -> str:
+    if version != 2:
+        return "the model's answers have changed"
+    if inputs.get("load") == "module":
+        return "the model gave a transient's values at its end, and gives the worst over time"
+    return ""
+
+
 MODEL = Model(
-    version=2,
+    version=3,
     case=ColdPlate,
     outputs=OUTPUTS,
     solve=solve,
+    accuracy=accuracy,
+    outdated=_outdated,
     # A 3D mesh four times finer has 64 times the nodes, so a mesh study starts from a coarser one.
     meshes=(0.5, 1, 2),
     export=write_dxf,

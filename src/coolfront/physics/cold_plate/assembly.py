@@ -1,16 +1,23 @@
 """The plate, the coolant and the heat on the top face, and the outputs that any load has."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from coolfront.arrays import Floats
 from coolfront.errors import SolverError
 from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.channel import Flow
 from coolfront.physics.cold_plate.grid import METAL
 from coolfront.physics.cold_plate.layouts import layout_of
 from coolfront.physics.cold_plate.plate import Plate
-from coolfront.physics.cold_plate.solution import Cells, History, PlateSolution
+from coolfront.physics.cold_plate.solution import (
+    OUTPUTS,
+    WORST_AND_END,
+    Cells,
+    History,
+    PlateSolution,
+)
 from coolfront.physics.cold_plate.stream import Stream
 from coolfront.physics.cold_plate.top_face import hottest_under, top_heat
 from coolfront.physics.materials import solid
@@ -45,35 +52,46 @@ class Assembly:
         face = self.top_face(rise)
         return [hottest_under(source, self._grid, face) for source in self._case.heat_sources]
 
+    def figures(self, rise: Floats, flow: Flow) -> dict[str, float]:
+        """The outputs of one instant that do not depend on the load."""
+        stream, under_sources = self.stream, self.under_sources(rise)
+        return ({"t_source": max(under_sources)} if under_sources else {}) | {
+            "t_wall": stream.hottest_wall(rise),
+            "t_outlet": stream.outlet_temperature(rise),
+            "film_drop": stream.film_drop(rise, flow),
+            "pressure_drop": flow.pressure_drop,
+            "pump_power": flow.pressure_drop * self._case.volume_flow,
+            "flow_imbalance": float(np.ptp(flow.shares) / flow.shares.mean()),
+            "reynolds": float(flow.reynolds.max()),
+        }
+
     def solution(
         self,
         rise: Floats,
-        outputs: dict[str, float],
+        end: Mapping[str, float],
+        worst: Mapping[str, float],
         energy_error: float,
         cells: Cells | None = None,
         history: History | None = None,
     ) -> PlateSolution:
-        """Adds what does not depend on the load to these `outputs`, or raises SolverError."""
+        """From the figures at the `end`, and those that were `worst` before it.
+
+        Raises SolverError if energy is not conserved.
+        """
         case, grid, stream = self._case, self._grid, self.stream
-        flow, face = stream.checked_flow(rise), self.top_face(rise)
+        flow, face = stream.flow(rise), self.top_face(rise)
         if not energy_error <= LARGEST_ENERGY_ERROR:
             raise SolverError(
                 f"The energy balance is off by {energy_error:.2%}, more than the "
                 f"{LARGEST_ENERGY_ERROR:.1%} allowed. Check the inputs for a value in the wrong "
                 "unit."
             )
+        found = {"t_min_lowest": end["t_min"], "t_mean_peak": end["t_mean"], **end, **worst}
+        found |= {f"{name}_end": end[name] for name in WORST_AND_END if name in end}
+        found |= {"t_peak": found["t_max"], "mass": self.plate.mass + stream.mass}
+        found["energy_error"] = energy_error
+        outputs = {name: found[name] for name in OUTPUTS if name in found}
         under_sources = self.under_sources(rise)
-        if under_sources:
-            outputs = outputs | {"t_source": max(under_sources)}
-        outputs = outputs | {
-            "t_outlet": stream.outlet_temperature(rise),
-            "pressure_drop": flow.pressure_drop,
-            "pump_power": flow.pressure_drop * case.volume_flow,
-            "flow_imbalance": float(np.ptp(flow.shares) / flow.shares.mean()),
-            "reynolds": float(flow.reynolds.max()),
-            "mass": self.plate.mass + stream.mass,
-            "energy_error": energy_error,
-        }
         boxes = rise[stream.nodes[grid.segment]]
         boxes[grid.segment == METAL] = rise[: self.plate.size]
         boxes += case.inlet_temperature

@@ -11,21 +11,30 @@ from coolfront.physics.cold_plate.grid import Grid
 from coolfront.physics.cold_plate.sections import Section
 from coolfront.physics.model import Unit
 
-OUTPUTS = {
+# A transient gives the highest of each of these over time, and its last value as NAME_end.
+WORST_AND_END = {
     "t_max": Unit("degC"),
-    "t_min": Unit("degC"),
-    "t_mean": Unit("degC"),
     "t_spread": Unit("K"),
     "cell_spread": Unit("K"),
-    "t_peak": Unit("degC"),
     "t_source": Unit("degC"),
+    "t_wall": Unit("degC"),
     "t_outlet": Unit("degC"),
     "pressure_drop": Unit("Pa"),
     "pump_power": Unit("W"),
+}
+OUTPUTS = {
+    **WORST_AND_END,
+    "t_peak": Unit("degC"),
+    "t_min": Unit("degC"),
+    "t_min_lowest": Unit("degC"),
+    "t_mean": Unit("degC"),
+    "t_mean_peak": Unit("degC"),
+    "film_drop": Unit("K"),
     "flow_imbalance": Unit(""),
     "reynolds": Unit(""),
     "mass": Unit("kg"),
     "energy_error": Unit(""),
+    **{f"{name}_end": unit for name, unit in WORST_AND_END.items()},
 }
 
 

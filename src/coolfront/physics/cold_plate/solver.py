@@ -8,11 +8,13 @@ from coolfront.arrays import Floats
 from coolfront.physics.cold_plate.assembly import Assembly, temperatures
 from coolfront.physics.cold_plate.balance import Balance, Heat
 from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.channel import Flow
+from coolfront.physics.cold_plate.course import Course
 from coolfront.physics.cold_plate.duty import Duty
 from coolfront.physics.cold_plate.linear import two_level
 from coolfront.physics.cold_plate.module import Module, cell_time_constant
 from coolfront.physics.cold_plate.schedule import schedule
-from coolfront.physics.cold_plate.solution import Cells, History, PlateSolution
+from coolfront.physics.cold_plate.solution import WORST_AND_END, Cells, PlateSolution
 from coolfront.physics.cold_plate.stepping import Interval, march
 
 NEGLIGIBLE_RISE = 1e-3  # K
@@ -38,10 +40,10 @@ def _steady(assembly: Assembly) -> PlateSolution:
     rise = balance.solve(Heat(assembly.heat, cold), cold, cold)
 
     face, power = assembly.top_face(rise), float(assembly.heat.sum())
-    outputs = temperatures(face, plate.top.area, assembly.under_sources(rise))
-    outputs["t_peak"] = outputs["t_max"]
+    figures = assembly.figures(rise, stream.checked_flow(rise))
+    figures |= temperatures(face, plate.top.area, assembly.under_sources(rise))
     imbalance = abs(power - stream.heat_removed(rise))
-    return assembly.solution(rise, outputs, imbalance / power if power else 0.0)
+    return assembly.solution(rise, figures, {}, imbalance / power if power else 0.0)
 
 
 def _transient(
@@ -57,16 +59,19 @@ def _transient(
         base, slope = np.diff(duty.released([interval.start, interval.end])) / interval.length
         return Heat(on_top_face + base * share, slope * share)
 
-    def snapshot(time: float, rise: Floats) -> tuple[float, ...]:
+    def figures(rise: Floats, flow: Flow) -> dict[str, float]:
+        of_cells = temperatures(inlet + rise[module.nodes], module.share)
+        of_cells["cell_spread"] = float(np.ptp(module.cell_means(rise)))
+        return assembly.figures(rise, flow) | of_cells
+
+    def checked_figures(rise: Floats) -> dict[str, float]:
         flow = stream.checked_flow(rise)
         module.check(rise)
-        cells, outlet = inlet + rise[assembly.size :], stream.outlet_temperature(rise)
-        mean = np.average(cells, weights=module.capacity)
-        return time, cells.max(), cells.min(), mean, outlet, flow.pressure_drop
+        return figures(rise, flow)
 
     warm_start = 0.0 if case.initial_temperature is None else case.initial_temperature - inlet
     rise = initial = np.full(size, warm_start)
-    snapshots = [snapshot(0.0, initial)]
+    course = Course(checked_figures(initial))
     released = removed = 0.0
     groups = np.concatenate([assembly.groups, assembly.groups.max() + 1 + module.cell])
     bandwidth = max(assembly.plate.layers, module.nodes.shape[-1])
@@ -75,7 +80,8 @@ def _transient(
     intervals = schedule(duty, cell_time_constant(case), refinement)
     for step in march(balance_for, heat_during, initial, intervals):
         rise = step.rise
-        snapshots.append(snapshot(step.time, rise))
+        end = checked_figures(rise)
+        course.add_step(step.time, figures(step.halfway, stream.flow(step.halfway)), end)
         for state, seconds in step.quadrature:
             released += seconds * float(step.heat.at(state).sum())
             removed += seconds * stream.heat_removed(state)
@@ -83,9 +89,21 @@ def _transient(
     stored = float(capacity @ (rise - initial))
     # The last term keeps the energy error finite when nothing is heated.
     turnover = max(abs(released), abs(removed), abs(stored), NEGLIGIBLE_RISE * capacity.sum())
-    history, field = History(*np.array(snapshots).T), inlet + rise[module.nodes]
+    field = inlet + rise[module.nodes]
     cells = Cells(module.centres, inlet + module.cell_means(rise), module.section, field)
-    outputs = temperatures(field, module.share)
-    outputs |= {"cell_spread": float(np.ptp(cells.mean)), "t_peak": float(history.t_max.max())}
     energy_error = abs(released - removed - stored) / float(turnover)
-    return assembly.solution(rise, outputs, energy_error, cells, history)
+    worst = _worst(case, course)
+    return assembly.solution(rise, course.end, worst, energy_error, cells, course.history)
+
+
+def _worst(case: ColdPlate, course: Course) -> dict[str, float]:
+    names = [*WORST_AND_END, "flow_imbalance", "reynolds"]
+    worst = {name: course.highest(name) for name in names if name in course.end}
+    worst |= {"t_mean_peak": course.highest("t_mean"), "t_min_lowest": course.lowest("t_min")}
+    # Cells do not feel the first seconds of a warm plate's flush. A heat source does.
+    worst["film_drop"] = (
+        course.highest("film_drop")
+        if case.heat_sources
+        else course.highest_felt("film_drop", cell_time_constant(case))
+    )
+    return worst

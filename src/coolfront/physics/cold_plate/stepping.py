@@ -33,6 +33,7 @@ class Step:
 
     time: float
     rise: Floats
+    halfway: Floats  # the state in the middle of the step
     heat: Heat
     quadrature: list[tuple[Floats, float]]
 
@@ -52,13 +53,15 @@ def march(
         balance = balances.pop(stage, None) or balance_for(stage)
         if last_use[stage] is not interval:
             balances[stage] = balance
+        before = rise
         if interval.damped:
             rise = balance.solve(heat, rise, rise)
-            yield Step(interval.end, rise, heat, [(rise, stage)])
+            yield Step(interval.end, rise, (before + rise) / 2, heat, [(rise, stage)])
             continue
         middle = balance.solve(heat, rise, rise + stage * slope)
         slope = (middle - rise) / stage
         start = rise + (step - stage) * slope
         rise = balance.solve(heat, start, start + stage * slope)
         slope = (rise - start) / stage
-        yield Step(interval.end, rise, heat, [(middle, step - stage), (rise, stage)])
+        halfway = (before + 3 * rise - step * slope) / 4  # on the parabola with the end's slope
+        yield Step(interval.end, rise, halfway, heat, [(middle, step - stage), (rise, stage)])

@@ -40,8 +40,7 @@ class Stream:
     def flow(self, rise: Floats) -> Flow:
         """With the properties at `rise`."""
         bulk = self._bulk(rise)
-        wall = self._per_segment(self._walls.area * rise[self._walls.node]) / self._wetted_area
-        viscosity_ratio = self._liquid.at(self._inlet + wall).viscosity / bulk.viscosity
+        viscosity_ratio = self._liquid.at(self._inlet + self._wall(rise)).viscosity / bulk.viscosity
         return self._layout.flow(self._mass_flow, bulk, viscosity_ratio)
 
     def exchange(self, rise: Floats) -> coo_array:
@@ -81,6 +80,18 @@ class Stream:
 
     def outlet_temperature(self, rise: Floats) -> float:
         return self._inlet + float(rise[self.nodes[-1]])
+
+    def hottest_wall(self, rise: Floats) -> float:
+        return self._inlet + float(rise[self._walls.node].max())
+
+    def film_drop(self, rise: Floats, flow: Flow) -> float:
+        """From wall to coolant, in K: the mean over the heat that crosses the film.
+
+        If the film's resistance is 1 % off, the plate's temperatures are off by 1 % of this.
+        """
+        drop = np.abs(self._wall(rise) - self._coolant(rise))
+        heat = flow.film * self._wetted_area * drop
+        return float(heat @ drop / heat.sum()) if heat.any() else 0.0
 
     def heat_removed(self, rise: Floats) -> float:
         """The enthalpy that leaves with the flow, in W."""
@@ -125,8 +136,17 @@ class Stream:
         return np.append(rise[self.nodes], 0.0)
 
     def _bulk(self, rise: Floats) -> Properties:
+        return self._liquid.at(self._inlet + self._coolant(rise))
+
+    def _coolant(self, rise: Floats) -> Floats:
+        """Each segment's mean rise."""
         exits = self._exits(rise)
-        return self._liquid.at(self._inlet + (exits[:-1] + exits[self._before]) / 2)
+        mean: Floats = (exits[:-1] + exits[self._before]) / 2
+        return mean
+
+    def _wall(self, rise: Floats) -> Floats:
+        """The mean rise of each segment's wall."""
+        return self._per_segment(self._walls.area * rise[self._walls.node]) / self._wetted_area
 
     def _per_segment(self, per_face: Floats) -> Floats:
         return np.bincount(self._segment, per_face).astype(float)

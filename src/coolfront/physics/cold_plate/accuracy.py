@@ -1,0 +1,125 @@
+"""The error band of each output. docs/cold-plate-validation.md gives the evidence.
+
+Conduction and the coolant's energy balance are exact but for the mesh. What is uncertain in a
+temperature is the film between wall and coolant, and the split between parallel passes.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from coolfront.physics.cold_plate.basis import objections
+from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.regime import Regime
+from coolfront.physics.evidence import judged, require_a_basis
+from coolfront.physics.model import Accuracy
+
+REFERENCE = "CFD"
+
+# Relative errors of the film drop and of the pressure drop in the checked regime.
+CHECKED_FILM, CHECKED_FRICTION = 0.10, 0.05
+# The same beyond it, by Reynolds number. Where a duct turns turbulent depends on its inlet.
+BY_REYNOLDS = (
+    (2000, 0.20, 0.15),
+    (2300, 0.40, 0.30),
+    (3000, 0.40, 0.30),
+    (4000, 0.30, 0.20),
+    (10_000, 0.20, 0.20),
+)
+# What is added in quadrature far outside the checked shapes and Prandtl numbers.
+UNCHECKED_SHAPE, UNCHECKED_PRANDTL = 0.20, 0.15
+BUOYANCY_RULES = 100  # times the Richardson number at which it starts to count
+BUOYANT_FILM, BUOYANT_FRICTION = 0.5, 0.25
+
+COOLEST_POINT = 1.5  # times the film's error: it lies by the inlet, where the film changes fastest
+SPLIT_OVER_FRICTION = 1.5  # the relative error of a pass's flow, over that of the pressure drop
+STARVED_PASS = 0.2  # the share of that error, in the coolant's rise, that the plate leaves
+MESH = {"flux": 0.01, "module": 0.005}  # of a rise
+
+
+def accuracy(inputs: Mapping[str, Any], outputs: Mapping[str, float]) -> Accuracy:
+    """Raises SolverError where the model has no basis."""
+    regime = Regime(ColdPlate.model_validate(inputs), outputs)
+    require_a_basis(objections(regime), regime.figures, REFERENCE)
+    film, friction = _relative_errors(regime)
+    bands = _hydraulic_bands(regime, friction)
+    bands |= _thermal_bands(regime, film, bands.get("flow_imbalance", 0.0))
+    return judged(regime.figures, {n: b for n, b in bands.items() if n in outputs}, REFERENCE)
+
+
+def _relative_errors(regime: Regime) -> tuple[float, float]:
+    """Of the film drop and of the pressure drop."""
+    reynolds = regime.reynolds
+    knots, films, frictions = np.transpose(
+        [(reynolds.highest, CHECKED_FILM, CHECKED_FRICTION), *BY_REYNOLDS]
+    )
+    # A parallel plate has every Reynolds number from a pass's to the port's.
+    met = np.log(np.clip(knots, reynolds.value / regime.branches, reynolds.value).clip(min=1))
+    film, friction = (np.interp(met, np.log(knots), errors).max() for errors in (films, frictions))
+    shape = UNCHECKED_SHAPE * max(figure.departure() for figure in regime.shape)
+    prandtl = UNCHECKED_PRANDTL * regime.prandtl.departure(factor=4)
+    buoyancy = regime.richardson.departure(factor=BUOYANCY_RULES)
+    return (
+        math.hypot(film, shape, prandtl, BUOYANT_FILM * buoyancy),
+        math.hypot(friction, shape, BUOYANT_FRICTION * buoyancy),
+    )
+
+
+def _hydraulic_bands(regime: Regime, friction: float) -> dict[str, float]:
+    found = regime.outputs
+    names = ("pressure_drop", "pressure_drop_end", "pump_power", "pump_power_end")
+    bands = {name: friction * found[name] for name in names if name in found}
+    if regime.case.has_headers:
+        bands["flow_imbalance"] = SPLIT_OVER_FRICTION * friction * (1 + found["flow_imbalance"])
+    return bands
+
+
+def _thermal_bands(regime: Regime, film_error: float, imbalance_error: float) -> dict[str, float]:
+    case, found = regime.case, regime.outputs
+    inlet, is_transient = case.inlet_temperature, case.load == "module"
+    start = case.initial_temperature if is_transient else None
+    start = inlet if start is None else start
+    film = film_error * regime.film_drop
+    split = (
+        STARVED_PASS * imbalance_error * abs(found.get("t_outlet_end", found["t_outlet"]) - inlet)
+    )
+
+    def of_temperature(value: float, convective: float) -> float:
+        mesh = MESH[case.load] * min(abs(value - inlet), abs(value - start))
+        return math.hypot(convective, split) + mesh
+
+    def of_spread(value: float) -> float:
+        """An error that the whole film shares moves both ends alike."""
+        convective = COOLEST_POINT * film_error * min(value, regime.film_drop)
+        return math.hypot(convective, split) + MESH[case.load] * value
+
+    hot = ("t_max", "t_peak", "t_mean", "t_mean_peak", "t_source", "t_wall")
+    convective = dict.fromkeys(hot, film) | dict.fromkeys(_COOLEST, COOLEST_POINT * film)
+    if is_transient:  # the film decides how soon the stored heat reaches the outlet
+        convective["t_outlet"] = film_error * min(regime.film_drop, abs(found["t_outlet"] - inlet))
+    bands = {"film_drop": film}
+    for name, value in found.items():
+        kind = name.removesuffix("_end")
+        if kind in convective:
+            bands[name] = of_temperature(value, convective[kind])
+        elif kind in ("t_spread", "cell_spread"):
+            bands[name] = of_spread(value)
+    for name, end in _ENDS.items():
+        # The initial temperature is exact, unless a later one may pass it.
+        if is_transient and found.get(name) == start and end in found:
+            bands[name] = max(bands[end] - abs(found[end] - start), 0)
+    return bands
+
+
+_COOLEST = ("t_min", "t_min_lowest")
+_ENDS = {
+    "t_max": "t_max_end",
+    "t_peak": "t_max_end",
+    "t_source": "t_source_end",
+    "t_outlet": "t_outlet_end",
+    "t_wall": "t_wall_end",
+    "t_mean_peak": "t_mean",
+    "t_min_lowest": "t_min",
+}
