@@ -95,13 +95,23 @@ def show_verdict(verdict: Verdict, out: Path | None) -> None:
 
 def show_simulation(simulation: Simulation) -> None:
     console = _console()
-    for title, values in (("input", simulation.inputs), ("result", simulation.results)):
+    accuracy = simulation.accuracy
+    for title, values, bands in (
+        ("input", simulation.inputs, {}),
+        ("result", simulation.results, accuracy.bands if accuracy else {}),
+    ):
         rows = [
-            [name, amount(q.value if q.is_number else shorten(str(q.value), 60), q.unit, 5)]
+            [
+                name,
+                amount(q.value if q.is_number else shorten(str(q.value), 60), q.unit, 5),
+                f"± {gap(bands[name], q.unit)}" if bands.get(name) else "",
+            ]
             for name, q in values.items()
         ]
         if rows:
-            console.print(_table(Grid([title, ""], rows)))
+            console.print(_table(Grid([title, "", "error band" if bands else ""], rows)))
+    if accuracy:
+        console.print(f"The model {accuracy.regime}.")
     if simulation.convergence:
         rows = [
             [

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from coolfront.errors import EntryError, InputError, SolverError, nearest_hint
+from coolfront.physics.model import Accuracy
 from coolfront.problem.constant import Constant
 from coolfront.problem.entries import OUTLINES, outlines_in
 from coolfront.problem.problem import Problem
-from coolfront.problem.units import Quantity
+from coolfront.problem.units import Quantity, convert
 from coolfront.problem.variable import Variable
-from coolfront.simulators.base import output
+from coolfront.simulators.base import Outcome, Quantities, output
 from coolfront.simulators.builtin import ModelSimulator
 from coolfront.simulators.job import Job
 from coolfront.simulators.local import LocalPool
@@ -38,6 +39,7 @@ class Simulation:
     folder: Path
     files: list[Path]
     convergence: dict[str, Convergence]
+    accuracy: Accuracy | None  # of a built-in model, with each band in its result's unit
 
     def to_json(self) -> dict[str, Any]:
         studied = {name: asdict(found) for name, found in self.convergence.items()}
@@ -46,6 +48,7 @@ class Simulation:
             "units": {name: result.unit for name, result in self.results.items()},
             "inputs": {name: given.value for name, given in self.inputs.items()},
             "files": [str(file) for file in self.files],
+            **(asdict(self.accuracy) if self.accuracy else {}),
         } | ({"mesh_study": studied} if studied else {})
 
 
@@ -77,33 +80,55 @@ def simulate(
             other = replace(simulator, mesh_refinement=mesh)
             jobs.setdefault(mesh, replace(job, simulator=other, folder=folder / f"mesh{mesh}"))
     with closing(LocalPool(1)) as pool:
-        solved = {mesh: _solved(pool, each, problem) for mesh, each in jobs.items()}
-    results, files = solved[1]
+        outcomes = {mesh: _solved(pool, each, problem) for mesh, each in jobs.items()}
+    solved = {mesh: _results(outcome, problem) for mesh, outcome in outcomes.items()}
     responses = definition.problem.responses
     results = {
         n: q
-        for n, q in results.items()
+        for n, q in solved[1].items()
         if n not in responses or responses[n].condition in (None, condition)
     }
     convergence = {
-        name: Convergence.of({mesh: found[name].value for mesh, (found, _) in solved.items()})
+        name: Convergence.of({mesh: found[name].value for mesh, found in solved.items()})
         for name, result in results.items()
         if mesh_study and result.is_number
     }
-    return Simulation(problem.inputs({}), results, folder, files, convergence)
+    files = [folder / file for file in outcomes[1].files]
+    accuracy = _accuracy(job, outcomes[1], problem, results)
+    return Simulation(problem.inputs({}), results, folder, files, convergence, accuracy)
 
 
-def _solved(pool: LocalPool, job: Job, problem: Problem) -> tuple[dict[str, Quantity], list[Path]]:
+def _solved(pool: LocalPool, job: Job, problem: Problem) -> Outcome:
     job.folder.mkdir(parents=True)
     outcome = pool.solve(job)
-    measured, unread = Setup(problem, job.simulator).read(outcome.outputs)
+    _, unread = Setup(problem, job.simulator).read(outcome.outputs)
     if failure := outcome.failure or unread:
         raise SolverError(f"The run failed: {failure_with_log(failure, job.folder)}")
+    return outcome
+
+
+def _results(outcome: Outcome, problem: Problem) -> dict[str, Quantity]:
+    measured, _ = Setup(problem, None).read(outcome.outputs)
     responses = problem.complete(_NO_DESIGN, {name: np.array([v]) for name, v in measured.items()})
     read = {response.read.key for response in problem.responses.values() if response.read}
     results = {name: value for name, value in outcome.outputs.items() if name not in read}
-    results |= {name: output(v[0], problem.unit_of(name)) for name, v in responses.items()}
-    return results, [job.folder / file for file in outcome.files]
+    return results | {name: output(v[0], problem.unit_of(name)) for name, v in responses.items()}
+
+
+def _accuracy(job: Job, outcome: Outcome, problem: Problem, results: Quantities) -> Accuracy | None:
+    simulator = job.simulator
+    if not isinstance(simulator, ModelSimulator):
+        return None
+    if (found := simulator.accuracy(simulator.resolve(job.inputs), outcome.outputs)) is None:
+        return None
+    sources = {name: name for name in results if name not in problem.responses}
+    sources |= {name: r.source(name) for name, r in problem.measured.items() if name in results}
+    bands = {
+        name: convert(found.bands[key], outcome.outputs[key].unit, results[name].unit, True)
+        for name, key in sources.items()
+        if key in found.bands
+    }
+    return replace(found, bands=bands)
 
 
 def _with_everything_fixed(
