@@ -37,7 +37,7 @@ def study_of(problem, seed, strategy, budget, folder):
 def expected_gain(study):
     with Store.reading(study.out) as store:
         situation = History.read(Trainer(study.definition, study.out), store).situation
-    gains = prospects(situation)
+    gains = [proposal.gain for proposal in prospects(situation)]
     return None if None in gains else expected_of(gains)
 
 

@@ -1,7 +1,7 @@
 """`Study`: what the commands and Python users both call."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from coolfront.errors import InputError
+from coolfront.errors import CoolfrontError, InputError
 from coolfront.problem.service import Point
 from coolfront.report.handover import handover
-from coolfront.report.page import ShownVerdict, write_report
+from coolfront.report.page import ShownVerdict, withdraw_report, write_report
 from coolfront.search.sampling import random_designs
 from coolfront.simulators.base import Outcome, output
 from coolfront.simulators.executor import open_executor
@@ -22,7 +22,12 @@ from coolfront.study.assignments import read_design
 from coolfront.study.by_hand import by_hand, record
 from coolfront.study.definition import Definition
 from coolfront.study.due import missing_conditions
-from coolfront.study.exports import RECOMMENDED_FOLDER, check_inputs_are_safe, write_results
+from coolfront.study.exports import (
+    RECOMMENDED_FOLDER,
+    check_inputs_are_safe,
+    withdraw_drawings,
+    write_results,
+)
 from coolfront.study.history import History
 from coolfront.study.keeping import take_back
 from coolfront.study.layouts import search_layouts
@@ -91,7 +96,7 @@ class Study:
             definition.require_budget()
         if definition.problem.space.image and definition.file.search.strategy != "sample":
             require_vision()  # before any budget is spent
-        with self._writing(watch) as (history, store):
+        with self._writing(watch) as (history, store), self._without_a_report(store):
             recover(store)
             take_back(history, store, keep_runs, keep_runs_despite)
             history = history.refreshed(store)
@@ -218,6 +223,19 @@ class Study:
                 random_designs(self.definition.problem, 1, np.random.default_rng(0))
             with Store.coordinating(self.out) as store:
                 yield history.refreshed(store), store
+
+    @contextmanager
+    def _without_a_report(self, store: Store) -> Iterator[None]:
+        """The old verdict goes first, as a run may end in an error or be killed."""
+        title, report = self.definition.title, self.out / REPORT_FILE
+        withdraw_report(title, report)
+        withdraw_drawings(store)
+        try:
+            yield
+        except (CoolfrontError, OSError) as error:
+            with suppress(OSError):  # a full disk may be the cause
+                withdraw_report(title, report, str(error))
+            raise
 
     @contextmanager
     def _working(self) -> Iterator[None]:

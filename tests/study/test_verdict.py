@@ -223,7 +223,7 @@ def test_one_huge_run_does_not_hide_the_gain_left_in_a_goal(tmp_path):
 
 
 def test_a_gain_within_the_resolution_is_said_to_be(tmp_path):
-    entries = 'variables.x = { range = [0, 1] }\nresponses.y = { goal = "min", unit = "Pa" }\n'
+    entries = 'variables.x = { range = [0, 1] }\nresponses.y = { goal = "min", resolution = 100 }\n'
     rows = [[x, 101_325 + 8 * x] for x in (0.1, 0.3, 0.5, 0.7, 0.85, 1)]
     advice = verdict_of(table_study(tmp_path, rows, "x,y", entries=entries)).advice
-    assert "less than its `resolution` of 101 Pa" in advice.text
+    assert "less than its `resolution` of 100" in advice.text

@@ -63,7 +63,10 @@ def show_verdict(verdict: Verdict, out: Path | None) -> None:
     console, problem = _console(), verdict.problem
     console.print(verdict.title, style="bold")
     console.print(summary.tally(verdict), end="\n\n")
-    console.print(summary.headline(verdict), style="bold green" if verdict.recommended else "bold")
+    colour = "yellow" if verdict.cautions else "green" if verdict.recommended else ""
+    console.print(summary.headline(verdict), style=f"bold {colour}")
+    for sentence in summary.to_confirm(verdict):
+        console.print(sentence, style="yellow")
     if margins := tables.margins(verdict):
         console.print(_table(margins))
     for sentence in summary.standing(verdict):

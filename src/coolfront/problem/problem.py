@@ -25,7 +25,7 @@ from coolfront.problem.formula import Formula, Scope, compile_condition, compile
 from coolfront.problem.images import ImageVariable
 from coolfront.problem.polynomial import Monomial
 from coolfront.problem.response import IMAGE_KINDS, Response
-from coolfront.problem.service import scattered, worst
+from coolfront.problem.service import scattered, tightest, worst
 from coolfront.problem.space import Space
 from coolfront.problem.variable import Variable
 
@@ -217,6 +217,18 @@ class Problem(Entries):
         """How far inside each limit: across the tolerances, where the results know that."""
         limits = self.limits.items()
         return {n: r.slack(results.get(scattered(n), results[n])) for n, r in limits}
+
+    def allowing_for(self, results: Results, errors: Results) -> dict[str, Floats]:
+        """The results, judged as if each limited response were off by its error, the wrong way.
+
+        A `margin` is room for such errors, so the larger of the two counts.
+        """
+        judged = dict(results)
+        for name, error in errors.items():
+            response, values = self.responses[name], results.get(scattered(name), results[name])
+            beyond = np.maximum(error - response.margin, 0)
+            judged[scattered(name)] = tightest(response, [values - beyond, values + beyond])
+        return judged
 
     def feasible(self, results: Results) -> Mask:
         """Which results meet every limit. One that is not a number meets none."""

@@ -98,17 +98,35 @@ class Response(Measured):
         """Whether zero is an ordinary value, whatever the sign of the results so far."""
         if self.scale == "log":
             return False
-        return (has_offset(self.unit) and not self.difference) or 0 in (self.min, self.max)
+        return self.is_on_a_scale or 0 in (self.min, self.max)
+
+    @property
+    def is_on_a_scale(self) -> bool:
+        """Whether it is a temperature in °C or °F, whose zero means nothing."""
+        return has_offset(self.unit) and not self.difference
 
     def slack(self, values: Floats) -> Floats:
         """How far the values are inside the nearer limit; negative outside it."""
         slack = np.minimum(values - self.lowest, self.highest - values)
         return np.where(np.abs(slack) < 1e-12 * np.abs(values), 0.0, slack)  # 3 * 0.1 meets 0.3
 
-    def noise(self, values: Floats) -> Floats:
-        """The differences, at these values, that are too small to mean anything."""
+    def noise(self, values: Floats, runs: Floats) -> Floats:
+        """The differences, at these values, that are too small to mean anything among the runs."""
         if self.resolution is not None:
             return np.full_like(values, self.resolution)
         if is_temperature(self.unit):
             return np.full_like(values, convert(_NOISE_IN_KELVIN, "K", self.unit, difference=True))
-        return _RELATIVE_NOISE * np.abs(values)
+        return _RELATIVE_NOISE * sizes(values, runs)
+
+
+def sizes(values: Floats, runs: Floats) -> Floats:
+    """What a relative change in each value is measured by, whatever offset the runs share.
+
+    That is the value itself, unless zero lies further from the least run than the typical run does,
+    as it does for an absolute pressure. The origin is then put that far below the least run.
+    """
+    distinct = np.unique(np.abs(runs))
+    if len(distinct) < 3:
+        return np.abs(values)
+    typical = max(np.median(distinct) - distinct[0], np.median(np.diff(distinct)))
+    return np.asarray(np.minimum(np.abs(values), np.abs(np.abs(values) - distinct[0]) + typical))

@@ -8,14 +8,18 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from coolfront.arrays import Floats, Mask
+from coolfront.arrays import Floats, Indices, Mask
 from coolfront.errors import InputError
 from coolfront.problem.images import ImageVariable
 from coolfront.problem.variable import Value, Variable
 
 Design = dict[str, Value]
+
+_CLOSE = 1e-3  # designs further apart than this are never the same
 
 
 class ImageSlot(NamedTuple):
@@ -79,6 +83,15 @@ class Space:
         alike = [v.same(first[..., j], second[..., j]) for j, v in self._numbered()]
         return np.asarray(np.all(alike, axis=0))
 
+    def is_a_level(self, designs: Floats, rows: Mask) -> bool:
+        """Whether the rows are just those with certain choices, or one level, of a variable."""
+        for j, variable in self._numbered():
+            own = np.unique(designs[rows, j])
+            is_few = bool(variable.choices) or (variable.range is None and len(own) == 1)
+            if rows.any() and is_few and np.array_equal(np.isin(designs[:, j], own), rows):
+                return True
+        return False
+
     def positions(self, designs: Floats) -> Floats:
         """Points whose distances are those of the shares, with two different choices 1 apart."""
         shares = self.to_shares(designs)
@@ -96,6 +109,17 @@ class Space:
             return np.full(len(designs), np.inf)
         distance, nearest = KDTree(self.positions(taken)).query(self.positions(designs))
         return np.where(self.same(designs, taken[nearest]), 0.0, distance)
+
+    def nearest(self, designs: Floats, taken: Floats) -> Indices:
+        return np.asarray(KDTree(self.positions(taken)).query(self.positions(designs))[1])
+
+    def groups(self, designs: Floats) -> Indices:
+        """A number for each row, which those that are one design share."""
+        distinct, rows = np.unique(designs, axis=0, return_inverse=True)
+        pairs = KDTree(self.positions(distinct)).query_pairs(_CLOSE, np.inf, output_type="ndarray")
+        pairs = pairs[self.same(*distinct[pairs.T])]
+        links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(distinct),) * 2)
+        return np.asarray(connected_components(links, directed=False)[1][rows.ravel()], np.intp)
 
     def encode(self, designs: Iterable[Mapping[str, object]]) -> Floats:
         rows = [[self._encode(design, name) for name in self.variables] for design in designs]

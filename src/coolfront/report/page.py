@@ -1,9 +1,11 @@
 """The report: one HTML file that needs no network."""
 
 import platform
+from datetime import datetime
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
@@ -21,6 +23,7 @@ def write_report(verdict: Verdict, path: Path) -> None:
         .get_template("page.html.j2")
         .render(
             verdict=verdict,
+            date=_now(),
             content=content_of(verdict, path.parent),
             pictures=[
                 address
@@ -36,11 +39,26 @@ def write_report(verdict: Verdict, path: Path) -> None:
     replace_file(path, page)
 
 
+def withdraw_report(title: str, path: Path, reason: str | None = None) -> None:
+    """Put a page without a verdict in the place of a report that the study may have outgrown."""
+    if path.exists():
+        page = _templates().get_template("withdrawn.html.j2")
+        replace_file(path, page.render(title=title, date=_now(), reason=reason))
+
+
+def _now() -> str:
+    return f"{datetime.now().astimezone():%Y-%m-%d at %H:%M %Z}"
+
+
 class ShownVerdict(Verdict):
     """A verdict that shows itself, at a prompt and in a notebook."""
 
     def __repr__(self) -> str:
-        return "\n".join([summary.headline(self), summary.tally(self), self.advice.text])
+        lines = [summary.headline(self), *summary.to_confirm(self)]
+        return "\n".join([*lines, summary.tally(self), self.advice.text])
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"headline": summary.headline(self)}
 
     def _repr_html_(self) -> str:
         return _templates().get_template("notebook.html.j2").render(verdict=self)

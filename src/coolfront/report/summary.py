@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from coolfront.problem.problem import Problem
 from coolfront.problem.units import is_temperature
 from coolfront.search.scan import Scan
-from coolfront.study.run import Suggestion
+from coolfront.study.run import Suggestion, results_of
 from coolfront.study.verdict import Verdict
-from coolfront.study.wording import amount, counted, described, gap, listed, symbol
+from coolfront.study.wording import amount, counted, described, gap, listed, percent, symbol
 from coolfront.surrogates.scoring import Score
+
+# Results this many of their spans from zero, as an absolute pressure is, are not compared in %.
+_LARGE_OFFSET = 20
 
 
 def tally(verdict: Verdict) -> str:
@@ -28,11 +33,17 @@ def tally(verdict: Verdict) -> str:
 
 def headline(verdict: Verdict) -> str:
     if run := verdict.recommended:
-        return f"Build run {run.id}: {described(verdict.problem, run.design)}"
+        start = "Best so far is" if verdict.cautions else "Build"
+        return f"{start} run {run.id}: {described(verdict.problem, run.design)}"
     if run := verdict.closest:
         design = described(verdict.problem, run.design)
         return f"No run meets every limit. Closest is run {run.id}: {design}"
     return "There is no design to recommend yet."
+
+
+def to_confirm(verdict: Verdict) -> list[str]:
+    """What stands between the best run so far and building it."""
+    return [f"Confirm first: {caution.text}" for caution in verdict.cautions]
 
 
 def standing(verdict: Verdict) -> list[str]:
@@ -50,7 +61,9 @@ def _comparison(verdict: Verdict) -> str | None:
     for name in problem.goals or problem.limits:
         now, before, unit = run.results[name], other.results[name], problem.unit_of(name)
         by = gap(abs(now - before), unit)
-        if min(now, before) > 0 and not is_temperature(unit):
+        known = results_of([r for r in verdict.runs if r.results], [name])[name]
+        has_zero = min(now, before) > 0 and known.min() < _LARGE_OFFSET * np.ptp(known)
+        if has_zero and not is_temperature(unit):
             by = (
                 gap(abs(100 * now / before - 100), "%")
                 if now < 2 * before
@@ -90,7 +103,7 @@ def _scatter(verdict: Verdict) -> str | None:
         return f"{share}It fails at a corner of its tolerances."
     if service.is_checked:
         return f"{share}It meets them at its worst corners, which were simulated."
-    return f"{share}Its worst corners have not all been simulated yet."
+    return f"{share}Its worst corners have not all been simulated, so its margins are forecasts."
 
 
 def _thin_margin(verdict: Verdict) -> str | None:
@@ -109,6 +122,8 @@ def confidence(verdict: Verdict) -> list[str]:
     sentences = []
     if verdict.recommended:
         sentences.append("These figures are the run's own results, not forecasts.")
+    if verdict.selection.pick and (accuracy := verdict.accuracy):
+        sentences.append(f"The model {accuracy.regime.rstrip('.')}.")
     record, checks = verdict.track_record, verdict.verification
     if record.total:
         frozen = (
@@ -177,11 +192,6 @@ def why(problem: Problem, suggestion: Suggestion) -> str:
         described(problem, {n: x for n, x in moved.items() if n in problem.constants}),
     ]
     return suggestion.why + f" (at {', '.join(filter(None, place))})" * any(place)
-
-
-def percent(share: float) -> str:
-    """A forecast is never certain."""
-    return {"100%": ">99%", "0%": "<1%"}.get(text := f"{share:.0%}", text)
 
 
 def error(problem: Problem, name: str, rmse: float) -> str:

@@ -1,14 +1,15 @@
 """The verdict in small tables of text, which the terminal and the report both show."""
 
+import math
 from dataclasses import dataclass
 
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
-from coolfront.report.summary import error, headings, percent, why
+from coolfront.report.summary import error, headings, why
 from coolfront.search.scan import Scan
 from coolfront.study.run import Run
 from coolfront.study.verdict import Verdict
-from coolfront.study.wording import amount, gap
+from coolfront.study.wording import amount, gap, percent
 from coolfront.surrogates.forecaster import Forecast, Interval
 from coolfront.surrogates.scoring import Score
 
@@ -29,7 +30,7 @@ def margins(verdict: Verdict) -> Grid | None:
     if run is None:
         return None
     compared = [baseline] if baseline and baseline.results else []
-    rows = []
+    rows, bands = [], verdict.bands.get(run.id, {})
     for name, response in verdict.problem.responses.items():
         unit, value = verdict.problem.unit_of(name), run.results[name]
         bounds = ((">=", response.min), ("<=", response.max))
@@ -43,11 +44,16 @@ def margins(verdict: Verdict) -> Grid | None:
                 else f"{gap(tightest.spare, unit)} to spare"
             )
             margin += f" at {tightest.condition}" if tightest.condition else ""
+            own = [run.results[key] for key in verdict.problem.keys_of(name).values()]
+            if all(amount(tightest.value) != amount(x) for x in own):
+                margin += f", from {amount(tightest.value, unit)} at worst"
         if response.margin:
             limit += f", margin {gap(response.margin, unit)}"
         before = [amount(other.results[name], unit) for other in compared]
-        rows.append([name, amount(value, unit), response.goal or "", limit, margin, *before])
-    return Grid(["", "simulated", "goal", "limit", "margin", *(b.id for b in compared)], rows)
+        band = [f"±{gap(x, unit)}" if (x := bands[name]) else ""] if bands else []
+        rows.append([name, amount(value, unit), *band, response.goal or "", limit, margin, *before])
+    header = ["", "simulated", *["model error"] * bool(bands), "goal", "limit", "margin"]
+    return Grid([*header, *(b.id for b in compared)], rows)
 
 
 def corners(verdict: Verdict) -> Grid | None:
@@ -99,16 +105,15 @@ def verification(verdict: Verdict) -> Grid:
         for run in verdict.runs
         if run.role == "verify" and run.results and run.forecast
         for name, interval in run.forecast.intervals.items()
-        if name in problem.fitted
+        if name in problem.fitted and math.isfinite(run.results[name])
     ]
     return Grid(["run", "", "simulated", "forecast", ""], rows[:_MOST_ROWS])
 
 
 def troubled(verdict: Verdict) -> Grid:
-    rows = [[run, "suspect", reason] for run, reason in verdict.suspect.items()]
-    rows += [
-        [run.id, "failed", run.failure or ""] for run in verdict.runs if run.status == "failed"
-    ]
+    failed = {run.id: run.failure or "" for run in verdict.runs if run.status == "failed"}
+    rows = [[run, "suspect", why] for run, why in verdict.suspect.items() if run not in failed]
+    rows += [[run, "failed", failure] for run, failure in failed.items()]
     more = [["", "", f"and {len(rows) - _MOST_ROWS} more, in runs.csv"]] * (len(rows) > _MOST_ROWS)
     return Grid(["run", "", "why"], rows[:_MOST_ROWS] + more)
 

@@ -11,6 +11,8 @@ import numpy as np
 
 from coolfront.arrays import Floats, Indices, Mask
 from coolfront.problem.problem import Problem, Results, spreads
+from coolfront.problem.response import sizes
+from coolfront.search.errors import Errors
 from coolfront.search.front import REFERENCE, expected_gain, hypervolume, nondominated, open_boxes
 from coolfront.surrogates.forecaster import Forecaster, Outlook
 
@@ -29,14 +31,19 @@ _MOST_FRONT_POINTS = {1: 1, 2: 200, 3: 100, 4: 40}
 
 @dataclass(frozen=True)
 class Aim:
-    """The goals as costs. With limits and no goal, the one goal is the widest margin."""
+    """The goals as costs. With limits and no goal, the one goal is the widest margin.
+
+    A design has to keep each limit by more than the `errors` that its results may have.
+    """
 
     problem: Problem
+    runs: Results
     scales: dict[str, float]
+    errors: Errors
 
     @classmethod
-    def of(cls, problem: Problem, results: Results) -> "Aim":
-        return cls(problem, spreads(results))
+    def of(cls, problem: Problem, results: Results, errors: Errors = lambda designs: {}) -> "Aim":
+        return cls(problem, results, spreads(results), errors)
 
     def margin(self, results: Results) -> Floats:
         return np.nan_to_num(self.problem.margin(results, self.scales), nan=-np.inf)
@@ -56,8 +63,8 @@ class Aim:
             return spans
         has_size = np.array([not goal.may_cross_zero for goal in self.problem.goals.values()])
         has_size &= np.abs(np.sign(costs).sum(axis=0)) == len(costs)
-        sizes = np.clip(np.abs(achieved.min(axis=0)), _LEAST_YARDSTICK * spans, spans)
-        return np.where(has_size, sizes, spans)
+        best = np.array(list(map(sizes, achieved.min(axis=0), costs.T)))
+        return np.where(has_size, np.clip(best, _LEAST_YARDSTICK * spans, spans), spans)
 
     @property
     def weights(self) -> Floats:
@@ -87,9 +94,9 @@ class Candidates:
             key: (_SCATTER_ALLOWANCE * below, _SCATTER_ALLOWANCE * above)
             for key, (below, above) in model.scatter(designs).items()
         }
-        outlook = Outlook(
-            *(model.across_scatter(designs, r, scatter) for r in vars(outlook).values())
-        )
+        scattered = (model.across_scatter(designs, r, scatter) for r in vars(outlook).values())
+        errors = aim.errors(designs)
+        outlook = Outlook(*(problem.allowing_for(results, errors) for results in scattered))
         met = {name: slack >= 0 for name, slack in problem.slacks(outlook.draws).items()}
         draws = np.nan_to_num(aim.costs(outlook.draws), nan=np.inf, neginf=np.inf, posinf=np.inf)
         for index, name in enumerate(problem.goals):
@@ -148,10 +155,11 @@ class Acquisition:
         self._boxes = open_boxes(front, reference)
         self._attainable = hypervolume(self._scaled(known), reference)
         # With one goal, a gain well within its resolution is not worth a run.
-        goals = list(aim.problem.goals.values())
+        goals = aim.problem.goals
         self.negligible = _NEGLIGIBLE_GAIN
         if len(goals) == 1 and len(achieved):
-            self.negligible = 0.1 * float((goals[0].noise(self._ideal) / self._scale)[0])
+            [(name, goal)] = goals.items()
+            self.negligible = 0.1 * (goal.noise(self._ideal, aim.runs[name]) / self._scale).item()
 
     def __call__(self, candidates: Candidates) -> Floats:
         draws = np.maximum(self._scaled(candidates.cost_draws), _BEST_CREDIBLE).swapaxes(0, 1)

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from coolfront.search.refine import refine
-from coolfront.search.strategy import Situation
+from coolfront.search.strategy import Proposal, Situation
 
 RUNS_AHEAD = 3
 # More runs are advised while the next few are expected to add this share of the front.
 WORTHWHILE = 0.02
 
 
-def prospects(situation: Situation) -> list[float | None]:
-    """The gain of each of the next few runs, if there were a budget for them."""
+def prospects(situation: Situation) -> list[Proposal]:
+    """The next few runs, if there were a budget for them."""
     unlimited = replace(situation, settings=situation.settings.model_copy(update={"budget": None}))
     if situation.can_forecast:
         vars(unlimited)["forecaster"] = situation.forecaster
-    return [proposal.gain for proposal in refine(unlimited, RUNS_AHEAD)]
+    return refine(unlimited, RUNS_AHEAD)
 
 
 def expected_of(gains: Sequence[float | None]) -> float:

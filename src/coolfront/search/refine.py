@@ -44,14 +44,15 @@ class _Chooser:
         self.pool_size = min(_POOL_STEP * (len(self.problem.space) + 1), _LARGEST_POOL)
         credible = situation.credible
         results = situation.forecaster.across_scatter(situation.designs, situation.results)
+        results = self.problem.allowing_for(results, situation.errors)
         results = {name: values[credible] for name, values in results.items()}
-        self.aim = Aim.of(self.problem, results)
+        self.aim = Aim.of(self.problem, results, situation.error_model)
         success = success_model(self.problem.space, situation.designs, situation.failed)
         self.success = across_tolerances(self.problem, success)
         self.pending, self.taken = situation.pending, situation.taken
         costs = self.aim.costs(results)
         counts = self.problem.feasible(results) & self.problem.admits(situation.designs[credible])
-        self.achieved = costs[counts & ~np.isin(np.flatnonzero(credible), situation.fragile)]
+        self.achieved = costs[counts & ~np.isin(np.flatnonzero(credible), situation.discounted)]
         self.yardsticks = self.aim.yardsticks(costs, self.achieved)
 
     def choose(self, count: int, role: Role) -> list[Proposal]:

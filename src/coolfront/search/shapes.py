@@ -124,8 +124,9 @@ def _round(situation: Situation, genome: _Genome, count: int, role: Role) -> lis
     """Of the forecast front, the designs that are expected to add most to the simulated one."""
     problem, model = situation.problem, situation.forecaster
     counts = situation.credible & problem.admits(situation.designs)
-    results = {name: values[counts] for name, values in situation.results.items()}
-    aim = Aim.of(problem, situation.results)
+    results = problem.allowing_for(situation.results, situation.errors)
+    results = {name: values[counts] for name, values in results.items()}
+    aim = Aim.of(problem, situation.results, situation.error_model)
     costs, feasible = aim.costs(results), problem.feasible(results)
     runs = Points(situation.designs[counts], costs, np.where(feasible, 0, -aim.margin(results)))
     designs = _evolved(situation, genome, aim, runs.fittest(_POPULATION).shares)
@@ -173,7 +174,7 @@ def _evolved(situation: Situation, genome: _Genome, aim: Aim, parents: Floats) -
             np.full(len(population), 1e9),
         )
         rows, designs = expressed(population)
-        forecast = situation.forecaster.centre(designs)
+        forecast = problem.allowing_for(situation.forecaster.centre(designs), aim.errors(designs))
         room = aim.margin(forecast).clip(0, _ROOMY)
         costs[rows] = np.column_stack([np.nan_to_num(aim.costs(forecast)), -room])
         violations[rows] = np.clip(-aim.margin(forecast), 0, 1e9)

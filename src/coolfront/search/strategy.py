@@ -1,7 +1,7 @@
 """What every strategy takes and gives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -11,6 +11,7 @@ from pydantic import Field
 from coolfront.arrays import Floats, Mask
 from coolfront.problem.entry import Entry
 from coolfront.problem.problem import Problem, Results
+from coolfront.search.errors import Errors, error_model
 from coolfront.search.sampling import Plan
 from coolfront.surrogates.base import Training
 from coolfront.surrogates.forecaster import LEAST_DESIGNS, Extra, Forecaster, trainings_of
@@ -47,8 +48,9 @@ class Situation:
     are under way or held back from a frozen model. `failed` runs warn of a region; `skipped`
     designs say nothing, but are not to be proposed. `spent` counts against the budget, and
     `refined` of those had the role `refine`. `still_learning` says that runs are under way which
-    the model should see before it is frozen. `fragile` lists the finished runs that failed at a
-    corner of their tolerances.
+    the model should see before it is frozen. `discounted` lists the finished runs that train the
+    model but cannot be recommended, such as those that failed at a corner. `errors` says how far
+    each run's limited responses may be from the truth, where that is known.
     """
 
     problem: Problem
@@ -63,7 +65,8 @@ class Situation:
     spent: int
     refined: int = 0
     still_learning: bool = False
-    fragile: tuple[int, ...] = ()
+    discounted: tuple[int, ...] = ()
+    errors: Results = field(default_factory=dict)
     extra: Extra | None = None
     # Gives the model of a study with images, if there is one: such a fit is long, and is kept.
     trained: Callable[[], Forecaster | None] | None = None
@@ -87,6 +90,10 @@ class Situation:
         return (self.trained and self.trained()) or Forecaster.fit(
             self.problem, self.designs, self.results, self.trusted, self.seed, self.extra
         )
+
+    @cached_property
+    def error_model(self) -> Errors:
+        return error_model(self.problem.space, self.designs, self.errors)
 
     @cached_property
     def trainings(self) -> dict[str, Training]:

@@ -1,5 +1,6 @@
-"""The sentences of a verdict: how sure we are, whether to go on, and what else to know."""
+"""Whether to go on, and how well the forecasts have held so far."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,26 +9,29 @@ from coolfront.search.acquisition import Aim
 from coolfront.search.front import REFERENCE, nondominated, share_of
 from coolfront.search.prospects import RUNS_AHEAD, WORTHWHILE, expected_of, prospects
 from coolfront.search.sample import needs_first_runs
-from coolfront.study.corners import judged
 from coolfront.study.history import History
 from coolfront.study.parts import unsolved
 from coolfront.study.run import Run, Suggestion, results_of
 from coolfront.study.selection import Selection
-from coolfront.study.wording import amount, counted, gap, listed
+from coolfront.study.suggest import forecast_for
+from coolfront.study.wording import amount, counted, gap, listed, percent
 from coolfront.surrogates.image import HOW_TO_INSTALL, is_installed
 from coolfront.surrogates.image.lesson import LEAST_ROWS
 
-_FAILURES_NAMED = 3
 _CRASHES_THAT_TELL = 3
 
 
 @dataclass(frozen=True)
 class Advice:
-    """`gain` is the share of the front that the next few runs are expected to add."""
+    """`gain` is the share of the front that the next few runs are expected to add.
+
+    While nothing is feasible, `chance` is that of the likeliest of them to meet the limits.
+    """
 
     more_runs: bool
     text: str
     gain: float | None = None
+    chance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,19 @@ class TrackRecord:
             for run in history.having("done")
             if run.forecast and role in (None, run.role)
             for name, interval in run.forecast.intervals.items()
-            if name in history.problem.fitted
+            if name in history.problem.fitted and math.isfinite(run.results[name])
         ]
         return cls(sum(hits), len(hits))
 
 
 def advise(
-    history: History, selection: Selection, upcoming: list[Suggestion], finished: bool
+    history: History,
+    selection: Selection,
+    upcoming: list[Suggestion],
+    finished: bool,
+    unskilled: list[str],
 ) -> Advice:
+    """`unskilled` names the deciding responses that are forecast no better than by their mean."""
     problem, search = history.problem, history.definition.file.search
     if not finished and not upcoming:
         if history.definition.simulator is None:
@@ -66,15 +75,16 @@ def advise(
     if problem.space.image is not None and finished:
         return _after_images(history)
     if finished:
-        gains = prospects(history.situation)
+        ahead = forecast_for(history.situation, prospects(history.situation))
         # The gain is that of the default search, which a sample would not make.
         first = 'Remove `strategy = "sample"`, raise' if search.strategy == "sample" else "Raise"
         go_on = f"{first} `budget` and run again"
     else:
         new = {str(s.design): s for s in upcoming if s.role != "imported" and s.of_run is None}
-        gains = [suggestion.gain for suggestion in new.values()]
+        ahead = list(new.values())
         table = "your table" if history.tables else "a table listed under [data]"
         go_on = f"Run the designs in next.csv, add them to {table} and run again"
+    gains = [suggestion.gain for suggestion in ahead]
     if not gains and finished:
         return Advice(False, "Stop: every design that the variables and rules allow has been run.")
     if not (problem.goals or problem.limits):
@@ -86,16 +96,26 @@ def advise(
         return Advice(True, f"{go_on} ({'; '.join(reasons)}).")
     if None in gains or not gains:
         return Advice(True, f"{go_on}: there are too few runs yet to tell where the front is.")
+    crashes = sum(bool(unsolved(run)) for run in history.runs)
+    if selection.recommended is None and crashes >= _CRASHES_THAT_TELL:
+        how = " with --retry-failed" if history.definition.simulator else ""
+        remedy = f"Mend the cause and solve those again{how}, or narrow the tolerances."
+        return Advice(False, f"{crashes} runs failed to solve at a corner. {remedy}")
+    if unskilled:
+        blind = f"the model forecasts {listed(unskilled)} no better than the mean does"
+        return Advice(True, f"{go_on}, but expect no particular gain: {blind}.")
     gain = expected_of(gains)
     if selection.recommended is None:
-        if (crashes := sum(bool(unsolved(run)) for run in history.runs)) >= _CRASHES_THAT_TELL:
-            how = " with --retry-failed" if history.definition.simulator else ""
-            remedy = f"Mend the cause and solve those again{how}, or narrow the tolerances."
-            return Advice(False, f"{crashes} runs failed to solve at a corner. {remedy}")
-        if gain >= WORTHWHILE:
-            return Advice(True, f"{go_on}: the model expects a design that meets the limits.", gain)
-        hope = "the model sees little hope of meeting the limits within these bounds"
-        return Advice(not finished, f"Consider wider bounds or looser limits: {hope}.", gain)
+        chance = max((s.forecast.chance for s in ahead if s.forecast), default=0.0)
+        odds = f"the likeliest of the next designs has a chance of {percent(chance)}"
+        if gain < WORTHWHILE and chance < 0.5:
+            hope = "the model sees little hope of meeting the limits within these bounds"
+            text = f"Consider wider bounds or looser limits: {hope}, as {odds}."
+            return Advice(not finished, text, gain, chance)
+        hope = (
+            "expects a design that meets" if chance >= 0.5 else "may yet find a design that meets"
+        )
+        return Advice(True, f"{go_on}: the model {hope} the limits, as {odds}.", gain, chance)
     runs = counted(min(len(gains), RUNS_AHEAD), "more run")
     expected = f"{runs} should {_improvement(history, selection.recommended, gain)}"
     if gain >= WORTHWHILE:
@@ -117,7 +137,10 @@ def _improvement(history: History, best: Run, gain: float) -> str:
     [yardstick] = Aim.of(problem, situation.results).yardsticks(
         costs, problem.costs(results_of([best], problem.goals))
     )
-    change, resolution = gain * REFERENCE * yardstick, goal.noise(np.array(best.results[name]))
+    change, resolution = (
+        gain * REFERENCE * yardstick,
+        goal.noise(np.array(best.results[name]), situation.results[name]),
+    )
     if change < resolution:
         return f"improve {name} by less than its `resolution` of {gap(float(resolution), unit)}"
     return f"improve {name} by about {gap(change, unit)}"
@@ -147,57 +170,3 @@ def _after_images(history: History) -> Advice:
 
 def _percent(gain: float) -> str:
     return "less than 0.1 %" if gain < 0.001 else f"about {amount(100 * gain, '%', digits=2)}"
-
-
-def remarks(history: History, selection: Selection, suspects: dict[str, str]) -> list[str]:
-    problem, situation = history.problem, history.situation
-    notes = list(history.notes)
-    failures: dict[str, list[str]] = {}
-    for run in history.having("failed"):
-        failures.setdefault(run.failure or "", []).append(run.id)
-    for reason, ids in list(failures.items())[:_FAILURES_NAMED]:
-        notes.append(
-            f"{counted(len(ids), 'run')} failed and not trained on ({listed(ids)}): {reason}"
-        )
-    if others := [run_id for ids in list(failures.values())[_FAILURES_NAMED:] for run_id in ids]:
-        notes.append(
-            f"{counted(len(others), 'more run')} failed; runs.csv says why: {listed(others)}."
-        )
-    by_id = {run.id: run for run in history.runs}
-    for run_id, reason in list(suspects.items())[:10]:
-        held = " It is not recommended unless listed under `trust`." * by_id[run_id].may_be_wrong
-        notes.append(f"Run {run_id} is suspect: {reason}{held}")
-    done = history.having("done")
-    admitted = problem.admits(history.designs(done))
-    if outside := [run.id for run, ok in zip(done, admitted, strict=True) if not ok]:
-        notes.append(
-            f"{counted(len(outside), 'run')} outside today's bounds or rules, trained on but never "
-            f"recommended: {listed(outside)}."
-        )
-    if len(situation.designs) and (problem.goals or problem.limits) and needs_first_runs(situation):
-        notes.append("There are too few runs to trust a model. Space-filling runs come first.")
-    if len(situation.designs) > 1:
-        for (name, variable), seen in zip(
-            problem.variables.items(), situation.designs.T, strict=True
-        ):
-            if np.ptp(seen) == 0 and variable.count != 1:
-                notes.append(f"{name} never varies in the runs, so its effect is unknown.")
-    if selection.closest is not None:
-        across = " across the tolerances" * bool(problem.toleranced)
-        notes.append(f"No run meets every limit{across}. {_shortfall(history, selection.closest)}")
-    if short := [r.id for r in history.having("pending") if not r.is_awaited]:
-        notes.append(
-            f"{counted(len(short), 'design')} not solved at every condition, so trained on but not "
-            f"recommended: {listed(short)}."
-        )
-    return notes
-
-
-def _shortfall(history: History, run: Run) -> str:
-    misses = [
-        f"{name} by {gap(-slack, history.problem.unit_of(name))}"
-        for name, [slack] in history.problem.slacks(judged(history, [run])).items()
-        if slack < 0
-    ]
-    how = f"misses {' and '.join(misses)}" if misses else "fails to solve at a corner"
-    return f"The closest is run {run.id}, which {how}."

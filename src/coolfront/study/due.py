@@ -8,7 +8,7 @@ from coolfront.study.history import History
 from coolfront.study.parts import fails_at, missing_from
 from coolfront.study.run import Run
 from coolfront.study.selection import select
-from coolfront.study.suspects import find_suspects
+from coolfront.study.suspects import find_suspects, held_off
 from coolfront.study.wording import counted
 
 Due = list[tuple[Run, Point]]
@@ -34,7 +34,7 @@ def corners(history: History, is_last: bool) -> Due:
         return []
     if (first := probes(history)) or not is_last:
         return first
-    selection = select(history, find_suspects(history))
+    selection = select(history, held_off(history, find_suspects(history)))
     run = selection.pick
     if run is None or not run.feasible or fails_at(history.problem, run):
         return []

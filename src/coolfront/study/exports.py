@@ -15,7 +15,7 @@ from coolfront.study.columns import Binding, as_cell, column_name
 from coolfront.study.definition import Definition
 from coolfront.study.history import History
 from coolfront.study.row_points import CONDITION_COLUMN
-from coolfront.study.run import Run, Suggestion
+from coolfront.study.run import Run, Suggestion, known
 from coolfront.study.store import Store
 from coolfront.study.verdict import Verdict
 from coolfront.tables import Column, Table, render_csv, render_like
@@ -50,19 +50,11 @@ def write_results(
         FRONT_FILE: _runs_csv(verdict, verdict.front),
         NEXT_FILE: _next_csv(history, verdict.next),
     } | {f"{RECOMMENDED_FOLDER}/{name}": content for name, content in handed_over.items()}
-
-    def is_ours(path: Path) -> bool:
-        return store.was_written(sha256(path.read_bytes()).hexdigest())
-
-    # The drawing of a design that is no longer recommended must not be sent to the workshop.
-    for path in (store.directory / RECOMMENDED_FOLDER).glob("*"):
-        if path.name not in handed_over and path.is_file() and is_ours(path):
-            path.unlink()
     notes = []
     for name, content in contents.items():
         path = store.directory / name
         # People type their results straight into next.csv. Hours of CFD must not be overwritten.
-        if path.exists() and not is_ours(path):
+        if path.exists() and not _is_ours(store, path):
             copies = (path.with_stem(f"{path.stem}.edited{n}") for n in count(1))
             copy = path.rename(next(copy for copy in copies if not copy.exists()))
             hint = " Results count only in a table listed under [data]." * (path.suffix == ".csv")
@@ -73,6 +65,17 @@ def write_results(
     return notes
 
 
+def withdraw_drawings(store: Store) -> None:
+    """The drawing of a design that may no longer be recommended must not go to the workshop."""
+    for path in (store.directory / RECOMMENDED_FOLDER).glob("*"):
+        if path.is_file() and _is_ours(store, path):
+            path.unlink()
+
+
+def _is_ours(store: Store, path: Path) -> bool:
+    return store.was_written(sha256(path.read_bytes()).hexdigest())
+
+
 def _runs_csv(verdict: Verdict, runs: Sequence[Run]) -> bytes:
     problem, front = verdict.problem, {run.id for run in verdict.front}
     names = _headers(problem, [*problem.variables, *problem.keys])
@@ -80,7 +83,7 @@ def _runs_csv(verdict: Verdict, runs: Sequence[Run]) -> bytes:
     rows = [
         [
             *(run.id, run.role, run.status, *map(as_cell, run.design.values())),
-            *(run.results.get(name) for name in problem.keys),
+            *(known(run.results).get(name) for name in problem.keys),
             *(run.feasible, run.id in front, run is verdict.recommended, run.id in verdict.suspect),
             run.failure or verdict.suspect.get(run.id) or run.why,
         ]

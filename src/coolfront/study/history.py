@@ -3,21 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import Self
 
 import numpy as np
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Indices
 from coolfront.errors import EntryError, nearest_hint
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
 from coolfront.search.strategy import Situation
+from coolfront.study.agreement import Agreement, agreements
 from coolfront.study.answers import merged, with_suggestions
+from coolfront.study.bands import error_bands
 from coolfront.study.definition import DataSettings, Definition
 from coolfront.study.imported import import_runs, read_tables
 from coolfront.study.parts import fails_at, measured_in, unsolved
 from coolfront.study.run import Run, results_of
+from coolfront.study.screening import screened
 from coolfront.study.setup import Setup
 from coolfront.study.simulated import simulated_runs
 from coolfront.study.solver_units import SolverUnits
@@ -27,8 +30,6 @@ from coolfront.study.wording import counted, listed
 from coolfront.surrogates.forecaster import Extra
 from coolfront.tables import Table
 
-# Only a solver that has diverged gives results of this size.
-_DIVERGED = 1e30
 _CLOSE_BY = 0.1  # in shares
 
 
@@ -41,6 +42,7 @@ class History:
     definition: Definition
     trainer: Trainer
     tables: list[Table]
+    row_ids: list[str]
     runs: list[Run]
     left_out: list[Design]
     written_off: int
@@ -74,14 +76,23 @@ class History:
                 f"{counted(len(excused), 'failed run')} set aside at no cost, as the design was "
                 f"not at fault: {listed(excused)}."
             )
-        runs = _judged(
-            problem,
-            merged(problem, with_suggestions(problem, imported.runs, store, tables), simulated),
-        )
+        runs = merged(problem, with_suggestions(problem, imported.runs, store, tables), simulated)
         runs = [replace(run, trusted=True) if run.id in data.trust else run for run in runs]
+        runs = screened(problem, definition.simulator, runs)
         left_out = imported.left_out + [run.design for run in excluded]
         written_off = sum(run.is_charged for run in excluded)
-        return cls(definition, trainer, tables, runs, left_out, written_off, solves, changes, notes)
+        return cls(
+            definition,
+            trainer,
+            tables,
+            imported.ids,
+            runs,
+            left_out,
+            written_off,
+            solves,
+            changes,
+            notes,
+        )
 
     def refreshed(self, store: Store) -> Self:
         """With the store's news but the same tables, so that a half-saved one stops no run."""
@@ -115,6 +126,54 @@ class History:
         return self.problem.space.encode(run.design for run in runs)
 
     @cached_property
+    def repeats(self) -> Indices:
+        """For each training run, a number that those of one design share."""
+        return self.problem.space.groups(self.situation.designs)
+
+    @cached_property
+    def agreements(self) -> list[Agreement]:
+        """Of each table with the simulator, if there is one."""
+        tables = self.tables if self.definition.simulator else []
+        return agreements(self.problem, tables, self.row_ids, self.runs)
+
+    @cached_property
+    def unconfirmed(self) -> set[str]:
+        """The ids of the rows that the simulator has not borne out."""
+        return {row.id for a in self.agreements for row in a.rows if not a.vouches_for(row)}
+
+    @cached_property
+    def unasked_rows(self) -> list[Run]:
+        """The rows that the simulator has not been given, as it would probably solve them."""
+        rows = [r for a in self.agreements for r in a.corrected or a.rows if r.id not in a.twins]
+        space = self.problem.space
+        return list(compress(rows, space.room(self.designs(rows), space.encode(self.left_out))))
+
+    def bands(self, runs: list[Run]) -> dict[str, Floats]:
+        """A built-in model's error in each response of these finished runs."""
+        rows, bands = self._bands
+        return {name: values[[rows[run.id] for run in runs]] for name, values in bands.items()}
+
+    def errors(self, runs: list[Run]) -> dict[str, Floats]:
+        """By how much each limited response may truly be worse than these finished runs say.
+
+        A design that a trusted row has tested is known as well as it can be.
+        """
+        errors = {n: band for n, band in self.bands(runs).items() if n in self.problem.limits}
+        for agreement in self.agreements:
+            for name, optimism in agreement.optimism.items():
+                errors[name] = np.maximum(errors.get(name, np.zeros(len(runs))), optimism)
+        if not errors:
+            return {}
+        tests = [run for run in self.having("done") if run.trusted and run.solve is None]
+        is_untested = self.problem.space.room(self.designs(runs), self.designs(tests)) > 0
+        return {name: error * is_untested for name, error in errors.items()}
+
+    @cached_property
+    def _bands(self) -> tuple[dict[str, int], dict[str, Floats]]:
+        done = self.having("done")
+        return {run.id: row for row, run in enumerate(done)}, error_bands(self.problem, done)
+
+    @cached_property
     def situation(self) -> Situation:
         """What is known now, with every finished run in the model."""
         return self._situation([])
@@ -141,7 +200,6 @@ class History:
             for point, part in run.parts.items()
             if part.status == "done" and (point.corner or run.status != "done")
             if not run.held_out and (point.corner or run.id not in hidden)
-            if all(abs(value) < _DIVERGED for value in part.results.values())
         ]
         if not rows:
             return None
@@ -173,20 +231,28 @@ class History:
         sealed = [run for run in self.having("done") if self._is_sealed(run)]
         skipped = [run for run in self.runs if run.excused or run.held_out]
         trained = cache(partial(self.trainer.forecaster, training, self.tested))
+        # Where a table disagrees, the model is of the simulator, whose runs no row overrules.
+        corrected = {row.id: row for a in self.agreements for row in a.corrected}
+        trusted = [run.trusted or bool(corrected and run.solve) for run in training]
         return Situation(
             self.problem,
             file.search,
             file.seed,
             designs=self.designs(training),
-            results=results_of(training, self.problem.keys),
-            trusted=np.array([run.trusted for run in training], dtype=bool),
+            results=results_of([corrected.get(r.id, r) for r in training], self.problem.keys),
+            trusted=np.array(trusted, dtype=bool),
             pending=self.designs(pending + held_back + sealed),
             failed=np.vstack([failed, *self._unsolved_parts()]),
             skipped=np.vstack([self.designs(skipped), self.problem.space.encode(self.left_out)]),
             spent=self.written_off + sum(run.is_charged for run in self.runs),
             refined=sum(run.role == "refine" and run.is_charged for run in self.runs),
             still_learning=any(run.role != "verify" and run.is_awaited for run in pending),
-            fragile=tuple(row for row, run in enumerate(training) if fails_at(self.problem, run)),
+            discounted=tuple(
+                row
+                for row, run in enumerate(training)
+                if run.id in corrected or fails_at(self.problem, run)
+            ),
+            errors=self.errors(training),
             extra=self._extra(held_back + sealed),
             trained=trained if self.problem.space.image else None,
         )
@@ -203,26 +269,3 @@ def _check_ids(data: DataSettings, ids: list[str]) -> None:
             if label not in ids:
                 hint = nearest_hint(label, ids)
                 raise EntryError(("data", key), f"no run has the id '{label}'. {hint}")
-
-
-def _judged(problem: Problem, runs: list[Run]) -> list[Run]:
-    """Add the formulas to each finished run, and say whether it meets the limits."""
-    rows = [index for index, run in enumerate(runs) if run.status == "done"]
-    done, judged = [runs[index] for index in rows], list(runs)
-    designs = problem.space.encode(run.design for run in done)
-    results = problem.complete(designs, results_of(done, problem.fitted))
-    feasible = problem.feasible(results)
-    for position, (index, run) in enumerate(zip(rows, done, strict=True)):
-        values = {name: float(column[position]) for name, column in results.items()}
-        logged = [n for n, r in problem.fitted.items() if r.scale == "log" and values[n] <= 0]
-        if logged:
-            reason = (
-                f"run {run.id} gave {values[logged[0]]:g}, which has no logarithm. Remove `scale`."
-            )
-            raise EntryError(("responses", problem.keys[logged[0]], "scale"), reason)
-        if undefined := [name for name, value in values.items() if not abs(value) < _DIVERGED]:
-            failure = f"{undefined[0]} is {values[undefined[0]]:g}, which is no physical value."
-            judged[index] = replace(run, status="failed", results={}, failure=failure)
-        else:
-            judged[index] = replace(run, results=values, feasible=bool(feasible[position]))
-    return judged

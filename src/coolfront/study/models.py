@@ -18,6 +18,9 @@ from coolfront.surrogates.kinds import check_kinds, ranked
 from coolfront.surrogates.scoring import Score
 from coolfront.surrogates.sensitivity import total_effects
 
+# The mean itself scores about 0, and a model of pure noise gets this far by luck.
+_LEAST_SKILL = 0.1
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -75,6 +78,12 @@ def own_scores(history: History) -> dict[str, list[Score]]:
     surrogates = history.situation.forecaster.surrogates.values()
     networks = [model for model in surrogates if isinstance(model, ImageSurrogate)]
     return {n.name: [n.score(history.problem.responses[n.name])] for n in networks}
+
+
+def unskilled(compared: dict[str, list[Score]]) -> dict[str, float]:
+    """The held-out Q² of each response whose best model does no better than the mean."""
+    best = {name: scores[0].q2 for name, scores in compared.items()}
+    return {name: q2 for name, q2 in best.items() if q2 is not None and q2 < _LEAST_SKILL}
 
 
 def _compare_networks(history: History, kinds: Sequence[str]) -> Comparison:

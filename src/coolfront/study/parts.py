@@ -47,6 +47,23 @@ def joined(problem: Problem, parts: Sequence[Run]) -> Run:
     )
 
 
+def with_parts(problem: Problem, run: Run, parts: Sequence[Run]) -> Run:
+    """The run, once some of its parts have been judged."""
+    if all(new is old for new, old in zip(parts, run.parts.values(), strict=True)):
+        return run
+    whole = joined(problem, parts)
+    drawn = [part for part in parts if not part.point.corner]
+    return replace(
+        run,
+        parts=whole.parts,
+        status=whole.status,
+        results=whole.results,
+        failure=whole.failure,
+        implausible=any(part.implausible for part in drawn),
+        maybe_placeholder=next(filter(None, (part.maybe_placeholder for part in drawn)), None),
+    )
+
+
 def measured_in(problem: Problem, parts: Sequence[Run]) -> dict[str, float]:
     """What the parts found, by the key of each response at their condition."""
     return {

@@ -1,7 +1,7 @@
 """A run as today's study sees it: in today's variables, responses and units."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from coolfront.arrays import Floats
 from coolfront.errors import InputError, at_entry
+from coolfront.physics.model import Accuracy
 from coolfront.problem.problem import Problem
 from coolfront.problem.service import NOMINAL, Point
 from coolfront.problem.space import Design
@@ -44,6 +45,12 @@ class Run:
     held_out: bool = False
     # The responses that were still drifting when the solver stopped.
     unsettled: tuple[str, ...] = ()
+    # It was failed only because the other runs rule its result out, which `trust` overrules.
+    implausible: bool = False
+    # A response whose value may stand for a crash, where the other runs cannot tell.
+    maybe_placeholder: str | None = None
+    # Of a part that a built-in model solved.
+    accuracy: Accuracy | None = field(default=None, repr=False)
     # None for a row of a table.
     solve: Solve | None = field(default=None, repr=False)
     # A run is made of parts, one for each point at which it was solved. Each part is a Run too.
@@ -107,7 +114,14 @@ class Suggestion:
     def at(self, problem: Problem, point: Point) -> "Suggestion":
         given = problem.inputs(self.design, point)
         made = {name: given[name].value for name in self.design}
-        return replace(self, design=made, point=point, quantities=given, drawn=self.design)
+        solve = replace(self, design=made, point=point, quantities=given, drawn=self.design)
+        if self.forecast is None:
+            return solve
+        # A response's own name stands for its worst condition, and here it has to be this one.
+        known = self.forecast.intervals
+        intervals = problem.at_condition(known, point.condition)
+        intervals |= {key: known[key] for key in known if key not in problem.responses}
+        return replace(solve, forecast=replace(self.forecast, intervals=intervals))
 
     def require_current(self, problem: Problem) -> None:
         """Its result must not be filed under inputs that it was not solved with."""
@@ -174,7 +188,12 @@ def recall_design(problem: Problem, stored: Quantities) -> Design | None:
     return design
 
 
-def results_of(runs: Sequence[Run], names: Mapping[str, object]) -> dict[str, Floats]:
+def known(results: Mapping[str, float]) -> dict[str, float | None]:
+    """With None where a side response has no value."""
+    return {key: value if math.isfinite(value) else None for key, value in results.items()}
+
+
+def results_of(runs: Sequence[Run], names: Iterable[str]) -> dict[str, Floats]:
     return {name: np.array([run.results[name] for run in runs], dtype=float) for name in names}
 
 

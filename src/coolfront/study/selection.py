@@ -1,13 +1,18 @@
 """The front of the simulated runs, and the one to build."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
 
-from coolfront.problem.problem import spreads
+from coolfront.arrays import Floats
+from coolfront.problem.problem import Problem, Results, spreads
+from coolfront.problem.response import sizes
+from coolfront.problem.service import scattered
+from coolfront.problem.units import is_temperature
 from coolfront.search.front import distances_to_ideal, knee, resolved_front
-from coolfront.study.corners import judged
+from coolfront.study.evidence import Evidence
 from coolfront.study.history import History
 from coolfront.study.run import Run, results_of
 
@@ -17,13 +22,21 @@ _THIN = 0.03
 
 @dataclass(frozen=True)
 class Selection:
-    """`safer` is the best run with room to spare, where the recommended one has a thin margin."""
+    """`safer` is the best run with room to spare, where the recommended one has a thin margin.
+
+    `tightest` has the pick's worst credible value of each limited response. `overruled` names, for
+    each run that meets the limits itself, a run of its design that does not. `within_error` holds
+    the runs that were passed over because they keep a limit by less than its possible error.
+    """
 
     front: list[Run] = field(default_factory=list)
     recommended: Run | None = None
     closest: Run | None = None
     thin: bool = False
     safer: Run | None = None
+    tightest: dict[str, float] = field(default_factory=dict)
+    overruled: dict[str, str] = field(default_factory=dict)
+    within_error: list[Run] = field(default_factory=list)
 
     @property
     def pick(self) -> Run | None:
@@ -31,34 +44,67 @@ class Selection:
         return self.recommended or self.closest
 
 
-def select(history: History, suspects: dict[str, str]) -> Selection:
-    problem = history.problem
-    done = [run for run in history.having("done") if not (run.may_be_wrong and run.id in suspects)]
-    admitted = problem.admits(history.designs(done))
-    runs = [run for run, ok in zip(done, admitted, strict=True) if ok]
+def select(history: History, held_off: Collection[str], presuming: bool = False) -> Selection:
+    """`presuming` takes the simulator to confirm every row that it has not yet been asked about."""
+    problem, evidence = history.problem, Evidence.of(history, held_off, presuming)
+    runs, results, overruled = evidence.runs, evidence.worst, evidence.overruled
     if not runs:
         return Selection()
-    scales, results = spreads(results_of(done, problem.responses)), judged(history, runs)
-    margins = np.nan_to_num(problem.margin(results, scales), nan=-np.inf, posinf=np.inf)
-    if not (holds := margins >= 0).any():
-        is_in_doubt = any(r.feasible and r.may_be_wrong and r.id in suspects for r in history.runs)
-        return Selection() if is_in_doubt else Selection(closest=runs[int(margins.argmax())])
-    margins, runs = margins[holds], list(compress(runs, holds))
-    if not problem.goals:
-        widest = runs[int(margins.argmax())]
-        return Selection([widest], widest) if problem.limits else Selection()
+    known = results_of(evidence.credible, problem.responses)
+    scales = spreads({name: known[name] for name in problem.limits})
+    margins = _margins(problem, results, scales)
 
-    results = {key: values[holds] for key, values in results.items()}
-    costs = problem.costs(results)
-    noise = np.column_stack([goal.noise(results[name]) for name, goal in problem.goals.items()])
-    weights = np.array([goal.weight for goal in problem.goals.values()])
+    def tightest(row: int) -> dict[str, float]:
+        return {name: float(results[scattered(name)][row]) for name in problem.limits}
+
+    if not (holds := margins >= 0).any():
+        if any(run.feasible and run.id in held_off for run in history.runs):
+            return Selection(overruled=overruled)
+        row = int(margins.argmax())
+        return Selection(closest=runs[row], tightest=tightest(row), overruled=overruled)
+    if not (problem.goals or problem.limits):
+        return Selection()
+    sure_margins = _margins(problem, problem.allowing_for(results, history.errors(runs)), scales)
+    is_sure = sure_margins >= 0
+    passed_over = list(compress(runs, holds & ~is_sure)) if is_sure.any() else []
+    rows = np.flatnonzero(is_sure if is_sure.any() else holds)
+    own = {key: values[rows] for key, values in results.items()}
+    if problem.goals:
+        front, best, thin, safer = _trade_off(problem, own, margins[rows], known, scales)
+    else:
+        best = int(sure_margins[rows].argmax())
+        front, thin, safer = [best], False, None
+    return Selection(
+        [runs[row] for row in rows[front]],
+        runs[rows[best]],
+        thin=thin,
+        safer=None if safer is None else runs[rows[safer]],
+        tightest=tightest(rows[best]),
+        overruled=overruled,
+        within_error=passed_over,
+    )
+
+
+def _margins(problem: Problem, results: Results, scales: dict[str, float]) -> Floats:
+    return np.nan_to_num(problem.margin(results, scales), nan=-np.inf, posinf=np.inf)
+
+
+def _trade_off(
+    problem: Problem, results: Results, margins: Floats, known: Results, scales: dict[str, float]
+) -> tuple[list[int], int, bool, int | None]:
+    """Of feasible results: the front, its knee, whether that one's margin is thin, and a safer."""
+    costs, goals = problem.costs(results), problem.goals
+    noise = np.column_stack([goal.noise(results[n], known[n]) for n, goal in goals.items()])
+    weights = np.array([goal.weight for goal in goals.values()])
     front = resolved_front(costs, noise, margins)
-    best = front[knee(costs[front], weights, margins[front])]
-    # Where a response spans decades, its span says little about what is close to the limit.
-    local = {name: min(scales[name], abs(results[name][best]) or np.inf) for name in scales}
+    best = int(front[knee(costs[front], weights, margins[front])])
+    local = dict(scales)
+    for name in (name for name in scales if not is_temperature(problem.unit_of(name))):
+        # Where a response spans decades, its span says little about what is close to the limit.
+        local[name] = min(scales[name], float(sizes(results[name][best], known[name])) or np.inf)
     roomy = np.flatnonzero(problem.margin(results, local) >= _THIN)
     # With tolerances, the corners say how much room is enough.
     thin, safer = best not in roomy and not problem.toleranced, None
     if thin and len(roomy):
-        safer = runs[roomy[distances_to_ideal(costs[roomy], costs[front], weights).argmin()]]
-    return Selection([runs[index] for index in front], runs[best], None, thin, safer)
+        safer = int(roomy[distances_to_ideal(costs[roomy], costs[front], weights).argmin()])
+    return front.tolist(), best, thin, safer

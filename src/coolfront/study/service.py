@@ -22,7 +22,10 @@ _MOST_SHARES = 60
 
 @dataclass(frozen=True)
 class Margin:
-    """A limited response where it is tightest. `spare` is its distance to the limit itself."""
+    """A limited response where it is tightest: over conditions, corners and repeated runs.
+
+    `spare` is its distance to the limit itself.
+    """
 
     value: float
     spare: float
@@ -61,7 +64,7 @@ class Service:
         problem, situation, done = history.problem, history.situation, history.having("done")
         if (pick := selection.pick) is None:
             return cls()
-        margins = {name: _margin(history, pick, name) for name in problem.limits}
+        margins = {name: _margin(history, pick, name, x) for name, x in selection.tightest.items()}
         costs, shares = {}, {}
         if not (problem.space.image or needs_first_runs(situation)) and situation.can_forecast:
             costs = margin_costs(situation.forecaster, situation.seed)
@@ -92,12 +95,16 @@ class Service:
         return notes
 
 
-def _margin(history: History, run: Run, name: str) -> Margin:
+def _margin(history: History, run: Run, name: str, worst: float) -> Margin:
+    """`worst` is over the run's corners and repeats too, and is NaN if one failed to solve."""
     response = history.problem.responses[name]
     values = {c: run.results[key] for c, key in history.problem.keys_of(name).items()}
-    slacks = {condition: float(response.slack(np.array(x))) for condition, x in values.items()}
-    condition = min(slacks, key=slacks.__getitem__)
-    return Margin(values[condition], slacks[condition] + response.margin, condition or None)
+    condition = min(values, key=lambda c: float(response.slack(np.array(values[c]))))
+    value = values[condition] if np.isnan(worst) else worst
+    if value != values[condition]:
+        condition = min(values, key=lambda c: abs(values[c] - value))
+    spare = float(response.slack(np.array(value))) + response.margin
+    return Margin(value, spare, condition or None)
 
 
 def _corners(history: History, run: Run) -> list[Corner]:

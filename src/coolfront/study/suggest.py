@@ -19,7 +19,7 @@ _STRATEGIES: dict[str, Strategy] = {"refine": refine, "par-ssm": par_ssm, "sampl
 def suggest(situation: Situation, count: int) -> list[Suggestion]:
     has_image = situation.problem.space.image is not None
     strategy = search_shapes if has_image else _STRATEGIES[situation.settings.strategy]
-    return _forecast(situation, strategy(situation, count))
+    return forecast_for(situation, strategy(situation, count))
 
 
 def own_designs(history: History, designs: list[Design]) -> list[Suggestion]:
@@ -39,10 +39,10 @@ def own_designs(history: History, designs: list[Design]) -> list[Suggestion]:
         if problem.space.room(row, taken)[0] > 0:
             proposals.append(Proposal(row[0], "imported", "your own design"))
             taken = np.vstack([taken, row])
-    return _forecast(situation, proposals)
+    return forecast_for(situation, proposals)
 
 
-def _forecast(situation: Situation, proposals: list[Proposal]) -> list[Suggestion]:
+def forecast_for(situation: Situation, proposals: list[Proposal]) -> list[Suggestion]:
     is_sampling = situation.settings.strategy == "sample" or (
         situation.trained is not None and all(p.role == "initial" for p in proposals)
     )

@@ -1,74 +1,135 @@
 """Runs that disagree with the others. They are named, never dropped."""
 
+import re
+from dataclasses import dataclass
+
 import numpy as np
 
+from coolfront.arrays import Floats, Indices
+from coolfront.problem.response import Response
+from coolfront.problem.units import conversion, convert, is_temperature, parse_unit
 from coolfront.study.history import History
-from coolfront.study.run import Run
+from coolfront.study.repeats import conflicting
 from coolfront.study.wording import amount, listed
+from coolfront.surrogates.base import BEYOND_BELIEF, Training, even_shares
 from coolfront.surrogates.gp import GaussianProcess
 from coolfront.surrogates.image.surrogate import ImageSurrogate
 
-# Repeats of a design may differ by this share of the response's span before they conflict.
-_REPEATABILITY = 0.02
-_UNIT_SLIPS = {"kelvin for °C": (1, 273.15), "°C for kelvin": (1, -273.15), "°F for °C": (1.8, 32)}
-_UNIT_SLIPS |= {f"a unit {10**n:g} times too small": (10**n, 0) for n in (3, 5, 6)}
-_UNIT_SLIPS |= {f"a unit {10**n:g} times too large": (10**-n, 0) for n in (3, 5, 6)}
+_SCALES = {"kelvin": "K", "°C": "degC", "°F": "degF"}
+_A_TEMPERATURE = re.compile(r"(?i)t(max|min|mean|avg|peak|in|out)?([_\d].*)?|.*temp.*")
+_DRAWS = 200
 
 
-def find_suspects(history: History) -> dict[str, str]:
-    """The reason for each suspect run, by id, worst first."""
-    runs, situation, repeats = history.training, history.situation, _repeats(history)
-    found: list[tuple[float, str, str]] = []
-    for name, response in history.problem.fitted.items():
-        values = situation.results[name]
-        outliers = _outliers(history, name) if situation.can_forecast else {}
-        span = float(np.ptp(np.delete(values, list(outliers)))) if len(values) else 0.0
-        for row, expected in outliers.items():
-            reason = (
-                f"{name} is {amount(values[row], response.unit)}, where the other runs suggest "
-                f"{amount(expected, response.unit)}{_unit_slip(values[row], expected, span)}."
-            )
-            found.append((abs(values[row] - expected) / (span or 1), runs[row].id, reason))
-        for group in repeats:
-            repeated = np.array([run.results[name] for run in group])
-            misses = np.abs(repeated - np.median(repeated))
-            allowed = np.maximum(response.noise(repeated), _REPEATABILITY * span)
-            for run, miss, limit in zip(group, misses, allowed, strict=True):
-                if miss > limit and not run.trusted:
-                    others = listed([other.id for other in group if other is not run])
-                    reason = f"it has the same design as {others}, but another {name}."
-                    found.append((miss / (span or 1), run.id, reason))
-    for run in runs:
-        if run.unsettled and not run.trusted:
+@dataclass(frozen=True)
+class Suspect:
+    """A `gross` one is too far out to be believed, whatever its source."""
+
+    reason: str
+    size: float
+    gross: bool = False
+
+
+def find_suspects(history: History) -> dict[str, Suspect]:
+    """By id, worst first. Side responses make no run suspect."""
+    runs, found = history.training, []
+    for name in filter(history.problem.decides, history.problem.fitted if runs else ()):
+        found += [(runs[row].id, suspect) for row, suspect in _in_response(history, name)]
+    for run in history.runs:
+        if run.implausible:
+            found.append((run.id, Suspect(run.failure or "", np.inf, gross=True)))
+        elif run.status == "done" and run.unsettled and not run.trusted:
             reason = (
                 f"it is unsettled: {listed(run.unsettled)} was still drifting at the end. Run it "
                 "for longer, or, if it is a transient, set `steady = false` in `read`."
             )
-            found.append((np.inf, run.id, reason))
-    suspects: dict[str, str] = {}
-    for _, run_id, reason in sorted(found, key=lambda item: -item[0]):
-        suspects.setdefault(run_id, reason)
+            found.append((run.id, Suspect(reason, np.inf)))
+    suspects: dict[str, Suspect] = {}
+    for run_id, suspect in sorted(found, key=lambda item: -item[1].size):
+        suspects.setdefault(run_id, suspect)
     return suspects
+
+
+def held_off(history: History, suspects: dict[str, Suspect]) -> set[str]:
+    """The suspects that are kept off the front."""
+    runs = (run for run in history.runs if run.id in suspects)
+    return {run.id for run in runs if run.may_be_wrong or suspects[run.id].gross}
+
+
+def _in_response(history: History, name: str) -> list[tuple[int, Suspect]]:
+    runs, training = history.training, history.situation.trainings[name]
+    values, response = training.values[: len(runs)], training.response
+    outliers = _outliers(history, name) if history.situation.can_forecast else {}
+    span = float(np.ptp(np.delete(training.values, list(outliers))))
+    found = []
+    for row, expected in outliers.items():
+        given, suggested = (amount(x, response.unit) for x in (runs[row].results[name], expected))
+        reason = f"{name} is {given}, where the other runs suggest {suggested}"
+        slip = _unit_slip(history.problem.keys[name], response, values[row], expected, span)
+        size = abs(values[row] - expected) / (span or 1)
+        found.append((row, Suspect(f"{reason}{slip}.", size, size > BEYOND_BELIEF)))
+    groups = history.repeats
+    for row, miss in conflicting(values, groups, response, span, list(outliers)).items():
+        others = [runs[other].id for other in np.flatnonzero(groups == groups[row]) if other != row]
+        reason = f"it has the same design as {listed(others)}, but another {name}."
+        found.append((row, Suspect(reason, miss / (span or 1))))
+    return [(row, suspect) for row, suspect in found if not training.trusted[row]]
 
 
 def _outliers(history: History, name: str) -> dict[int, float]:
     """The Gaussian process judges the runs, whichever surrogate of numbers the response uses."""
-    model = history.situation.forecaster.surrogates[name]
-    if not isinstance(model, GaussianProcess | ImageSurrogate):
-        model = GaussianProcess.fit(history.situation.trainings[name], history.situation.seed)
+    situation = history.situation
+    model, training = situation.forecaster.surrogates[name], situation.trainings[name]
+    if isinstance(model, ImageSurrogate):
+        return model.outliers
+    if len(far := _stragglers(training)) and not {*far} <= model.outliers.keys():
+        rest = np.delete(np.arange(len(training)), far)
+        without = GaussianProcess.fit(training.rows(rest), situation.seed)
+        if wrong := _ruled_out(without, training, far):
+            return wrong | {int(rest[row]): x for row, x in without.outliers.items()}
+    if not isinstance(model, GaussianProcess):
+        model = GaussianProcess.fit(training, situation.seed)
     return model.outliers
 
 
-def _repeats(history: History) -> list[list[Run]]:
-    shares = history.problem.space.to_shares(history.situation.designs).round(6)
-    groups: dict[tuple[float, ...], list[Run]] = {}
-    for run, row in zip(history.training, shares, strict=True):
-        groups.setdefault(tuple(row), []).append(run)
-    return [group for group in groups.values() if len(group) > 1]
+def _stragglers(training: Training) -> Indices:
+    """Rows far apart from a majority of the others. Many such would hide each other from a fit."""
+    distances = np.abs(training.values - np.median(training.values))
+    ranked = np.sort(distances)[len(distances) // 2 :]
+    gaps = ranked[1:][ranked[1:] > (2 * BEYOND_BELIEF + 1) * ranked[:-1]]
+    far = (distances >= gaps.min(initial=np.inf)) & ~training.trusted
+    is_testable = len(np.unique(training.values[~far])) >= len(training.space) + 2
+    is_a_regime = training.space.is_a_level(training.designs, far)
+    return np.flatnonzero(far & (is_testable and not is_a_regime))
 
 
-def _unit_slip(value: float, expected: float, span: float) -> str:
-    for slip, (factor, shift) in _UNIT_SLIPS.items():
-        if abs((value - shift) / factor - expected) < 0.25 * min(span, abs(expected)):
+def _ruled_out(model: GaussianProcess, training: Training, rows: Indices) -> dict[int, float]:
+    forecast, values = model.predict(training.designs[rows]), training.values[rows]
+    draws: Floats = forecast.draw(even_shares(_DRAWS))
+    beyond = np.maximum(draws.min(axis=0) - values, values - draws.max(axis=0))
+    wrong = (beyond > 0) & (np.abs(values - forecast.centre) > BEYOND_BELIEF * model.span.width)
+    return dict(zip(rows[wrong].tolist(), forecast.centre[wrong].tolist(), strict=True))
+
+
+def _unit_slip(name: str, response: Response, value: float, expected: float, span: float) -> str:
+    for slip, mended in _slips(name, response, value).items():
+        if abs(mended - expected) < 0.25 * min(span, abs(expected)):
             return f"; it may be in {slip}"
     return ""
+
+
+def _slips(name: str, response: Response, value: float) -> dict[str, float]:
+    """What the value would be, had it been given in another unit that its quantity has."""
+    unit = response.unit or "degC" * bool(_A_TEMPERATURE.fullmatch(name))
+    if is_temperature(unit):
+        is_difference = bool(response.difference) or "delta" in unit
+        own = next((n for n, u in _SCALES.items() if parse_unit(u) == parse_unit(unit)), unit)
+        return {
+            f"{word} for {own}": convert(value, other, unit, is_difference)
+            for word, other in _SCALES.items()
+            if conversion(other, unit, is_difference) != (1, 0)
+        }
+    is_pressure = not unit or parse_unit(unit).dimensionality == parse_unit("Pa").dimensionality
+    factors = (1e3, 1e5, 1e6) if is_pressure else (1e3, 1e6)
+    return {f"a unit {f:g} times too small": value / f for f in factors} | {
+        f"a unit {f:g} times too large": value * f for f in factors
+    }

@@ -4,19 +4,23 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from coolfront.physics.model import Accuracy
 from coolfront.problem.problem import Problem
 from coolfront.search.acquisition import Aim
 from coolfront.search.sample import needs_first_runs
 from coolfront.search.scan import Scan, scan
-from coolfront.study.advice import Advice, TrackRecord, advise, remarks
+from coolfront.study.advice import Advice, TrackRecord, advise
+from coolfront.study.cautions import Caution, find_cautions
+from coolfront.study.confirmation import confirmations
 from coolfront.study.due import corners, missing_conditions
 from coolfront.study.history import History
-from coolfront.study.models import own_scores
-from coolfront.study.run import Run, Suggestion
+from coolfront.study.models import own_scores, unskilled
+from coolfront.study.remarks import remarks
+from coolfront.study.run import Run, Suggestion, known
 from coolfront.study.selection import Selection, select
 from coolfront.study.service import Service
 from coolfront.study.suggest import suggest
-from coolfront.study.suspects import find_suspects
+from coolfront.study.suspects import find_suspects, held_off
 from coolfront.surrogates.forecaster import Forecast, Forecaster
 from coolfront.surrogates.scoring import Score
 
@@ -36,6 +40,9 @@ class Verdict:
     baseline: Run | None
     next: list[Suggestion]
     suspect: dict[str, str]
+    cautions: list[Caution]
+    # By run id, a built-in model's error in each response.
+    bands: dict[str, dict[str, float]]
     model: Forecaster | None
     compared: dict[str, list[Score]]
     scan: Scan | None
@@ -52,16 +59,21 @@ class Verdict:
     def of(cls, history: History, upcoming: list[Suggestion], running: bool = False) -> Self:
         definition = history.definition
         suspects = find_suspects(history)
-        selection = select(history, suspects)
+        selection = select(history, held_off(history, suspects))
         finished = not running and not upcoming and _is_finished(history)
-        advice = (
-            Advice(True, "The study is running.")
-            if running
-            else advise(history, selection, upcoming, finished)
-        )
         situation = history.situation
         model = situation.forecaster if situation.can_forecast else None
         compared = own_scores(history) if model else {}
+        blind = unskilled(compared)
+        advice = (
+            Advice(True, "The study is running.")
+            if running
+            else advise(
+                history, selection, upcoming, finished, list(filter(history.problem.decides, blind))
+            )
+        )
+        done = history.having("done")
+        bands = history.bands(done)
         scanned = None
         if model and _wants_scan(history) and not needs_first_runs(situation):
             scanned = scan(
@@ -81,7 +93,12 @@ class Verdict:
             selection=selection,
             baseline=next((r for r in history.runs if r.id == definition.file.data.baseline), None),
             next=upcoming,
-            suspect=suspects,
+            suspect={run_id: suspect.reason for run_id, suspect in suspects.items()},
+            cautions=find_cautions(history, selection, suspects),
+            bands={
+                run.id: {name: float(values[row]) for name, values in bands.items()}
+                for row, run in enumerate(done if bands else [])
+            },
             model=model,
             compared=compared,
             scan=scanned,
@@ -97,7 +114,7 @@ class Verdict:
                     if part.status != "pending"
                 }
             ),
-            notes=remarks(history, selection, suspects)
+            notes=remarks(history, selection, suspects, blind)
             + service.notes(history.problem)
             + _winners(history, compared)
             + (scanned.notes if scanned else []),
@@ -126,6 +143,13 @@ class Verdict:
         return self.selection.closest
 
     @property
+    def accuracy(self) -> Accuracy | None:
+        """What a built-in model's results rest on, at the pick's least checked solve."""
+        parts = self.selection.pick.parts.values() if self.selection.pick else ()
+        found = [part.accuracy for part in parts if part.accuracy]
+        return min(found, key=lambda accuracy: accuracy.basis == "checked", default=None)
+
+    @property
     def focus(self) -> Run | None:
         """The run that there is most to say about."""
         return self.selection.pick or next((r for r in self.runs if r.results), None)
@@ -142,6 +166,9 @@ class Verdict:
             "runs": [self._run_json(run) for run in self.runs],
             "front": [run.id for run in self.front],
             "recommended": _id(self.recommended),
+            "cautions": [asdict(caution) for caution in self.cautions],
+            "basis": self.accuracy and self.accuracy.basis,
+            "regime": self.accuracy and self.accuracy.regime,
             "safer": _id(self.selection.safer),
             "closest": _id(self.closest),
             "baseline": _id(self.baseline),
@@ -165,12 +192,16 @@ class Verdict:
         problem, service = self.problem, self.service
         fields = ("id", "role", "status", "design", "results", "feasible", "why", "failure")
         written = {name: getattr(run, name) for name in fields} | forecast_json(run.forecast)
-        written["results"] = {name: run.results[name] for name in problem.responses if run.results}
+        written["results"] = known({n: run.results[n] for n in problem.responses if run.results})
+        if self.bands:
+            written["bands"] = self.bands.get(run.id, {})
         if problem.conditions:
             written["conditions"] = {
                 point.condition: {
                     "status": part.status,
-                    "results": problem.at_condition(run.results, point.condition) or part.results,
+                    "results": known(
+                        problem.at_condition(run.results, point.condition) or part.results
+                    ),
                     "failure": part.failure,
                 }
                 for point, part in run.parts.items()
@@ -178,7 +209,9 @@ class Verdict:
             }
         if problem.toleranced:
             written["share"] = service.shares.get(run.id)
-            written["corners"] = [asdict(corner) for corner in service.corners.get(run.id, [])]
+            written["corners"] = [
+                asdict(c) | {"results": known(c.results)} for c in service.corners.get(run.id, [])
+            ]
         return written
 
     def _suggestion_json(self, suggestion: Suggestion) -> dict[str, Any]:
@@ -236,6 +269,9 @@ def _is_finished(history: History) -> bool:
         len(run.corners) < sum(bool(p.corner) for p in run.parts) for run in history.runs
     )
     if is_solving or missing_conditions(history) or corners(history, is_last=True):
+        return False
+    is_checking = any(t.status == "pending" for a in history.agreements for t in a.twins.values())
+    if is_checking or confirmations(history, is_last=True):
         return False
     if budget is not None and history.returned >= budget:
         return True

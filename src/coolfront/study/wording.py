@@ -1,5 +1,6 @@
 """Small pieces of the sentences that users read."""
 
+import math
 from collections.abc import Sequence
 
 from coolfront.problem.problem import Problem
@@ -26,6 +27,8 @@ def symbol(unit: str) -> str:
 def amount(value: Value, unit: str = "", digits: int = 4) -> str:
     if isinstance(value, Anchors):
         return f"{counted(len(value), 'fin')} of {'+'.join(str(len(fin)) for fin in value)} anchors"
+    if isinstance(value, float) and math.isnan(value):
+        return ""
     if not isinstance(value, str):
         rounded = f"{value:.{digits}g}"
         value = f"{value:.0f}" if 10**digits <= abs(float(rounded)) < 1e9 else rounded
@@ -35,6 +38,11 @@ def amount(value: Value, unit: str = "", digits: int = 4) -> str:
 def gap(value: float, unit: str) -> str:
     """A difference between two values, which for degrees Celsius is in kelvin."""
     return amount(value, "K" if symbol(unit) == "°C" else unit, digits=2)
+
+
+def percent(chance: float) -> str:
+    """A forecast is never certain."""
+    return {"100%": ">99%", "0%": "<1%"}.get(text := f"{chance:.0%}", text)
 
 
 def described(problem: Problem, design: Design) -> str:

@@ -21,6 +21,7 @@ CONFIRMING_DISTANCE = 0.05
 BEYOND_BELIEF = 3.0
 
 _MAX_EXPONENT = 300.0
+_NEXT_TO_ZERO = 1e-200  # its square is 0
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,23 @@ class Training:
     def is_positive(self) -> bool:
         """Whether every run is above zero, and forecasts should stay there."""
         return bool(self.values.min() > 0) and not self.response.may_cross_zero
+
+    @property
+    def keeps_sign(self) -> bool:
+        """Whether no run is on one side of zero, and no forecast should be."""
+        response, values = self.response, self.values
+        if values.min() > 0 or values.max() < 0:
+            return not response.may_cross_zero
+        # Runs that reach zero stop there, unless a limit is meant to keep them from passing it.
+        has_floor = values.min() == 0 and response.min != 0
+        has_ceiling = values.min() < values.max() == 0 and response.max != 0
+        return bool(has_floor or has_ceiling) and not response.is_on_a_scale
+
+    @property
+    def least(self) -> float:
+        """What `unscaled` needs to keep forecasts from going negative; 0 if they may."""
+        is_kept = self.keeps_sign and self.values.min() >= 0
+        return max(float(self.values.min()), _NEXT_TO_ZERO) if is_kept else 0.0
 
     def rows(self, kept: Any) -> "Training":
         picked = self.designs[kept], self.values[kept], self.trusted[kept]
@@ -102,8 +120,11 @@ class Refittable(Surrogate, Protocol):
 
 
 def keeping_sign(values: Floats, least: float) -> Floats:
-    """A smooth floor far below the least positive run, so no pressure drop is forecast at 0."""
-    knee = least / 2
+    """A smooth floor far below the least run, so no pressure drop is forecast at 0.
+
+    If that run is at zero itself, the floor is sharp and is 0.
+    """
+    knee = max(least, _NEXT_TO_ZERO) / 2
     return np.where(values < knee, knee**2 / (2 * knee - np.minimum(values, knee)), values)
 
 

@@ -10,6 +10,7 @@ from scipy.special import softmax
 from coolfront.arrays import Floats
 from coolfront.problem.space import Space
 from coolfront.surrogates.base import Training, even_shares
+from coolfront.surrogates.gp.floor import has_floor, uncut
 from coolfront.surrogates.gp.inference import Posterior, hypotheses
 from coolfront.surrogates.gp.kernel import Coded, Logged
 from coolfront.surrogates.gp.members import Members, Rows
@@ -50,26 +51,15 @@ class GaussianProcess:
             rows = np.sort(np.random.default_rng(seed).permutation(len(training))[:MOST_ROWS])
             model = cls.fit(training.rows(rows), seed)
             return replace(model, outliers={int(rows[i]): v for i, v in model.outliers.items()})
-        model = cls._fit_all(training, seed)
-        kept = np.ones(len(training), dtype=bool)
-        outliers: dict[int, float] = {}
-        # With few rows to spare beyond a plane through the runs, nothing can be called wrong.
-        most = min(len(training) // 5, (len(training) - len(training.space) - 2) // 3)
-        for _ in range(_OUTLIER_PASSES):
-            doubts = doubtful_rows(model._members, training.rows(kept), most - len(outliers))
-            if not len(doubts):
-                break
-            doubted, others = np.flatnonzero(kept)[doubts], np.delete(np.flatnonzero(kept), doubts)
-            without = cls._fit_all(training.rows(others), seed)
-            wrong = contradicted(
-                training, doubted, without.predict(training.designs[doubted]), len(outliers)
-            )
-            if not wrong:
-                break
-            outliers |= wrong
-            kept[list(outliers)] = False
-            cleared = len(wrong) < len(doubts)
-            model = cls._fit_all(training.rows(kept), seed) if cleared else without
+        if has_floor(training):
+            off_floor = np.flatnonzero(training.values)
+            # The kink at a floor would make every run beyond it look wrong, so those judge alone.
+            found = cls._sifted(training.rows(off_floor), seed)[1]
+            outliers = {int(off_floor[row]): expected for row, expected in found.items()}
+            kept = np.delete(np.arange(len(training)), list(outliers))
+            model = cls._fit_all(training.rows(kept), seed)
+        else:
+            model, outliers = cls._sifted(training, seed)
         if not outliers:
             return model
         # An outlier stands in at the nearest plausible value, with noise far larger than its miss.
@@ -79,7 +69,7 @@ class GaussianProcess:
         return cls(
             training.space,
             training.designs,
-            training.values,
+            uncut(training)[0],
             model.span,
             model.settings,
             extra_noise,
@@ -118,14 +108,38 @@ class GaussianProcess:
         return cls(space, designs, values, Span(*data["span"]), settings, extra_noise, outliers)
 
     @classmethod
+    def _sifted(cls, training: Training, seed: int) -> tuple[Self, dict[int, float]]:
+        """The fit without the outliers, and those."""
+        model = cls._fit_all(training, seed)
+        kept = np.ones(len(training), dtype=bool)
+        outliers: dict[int, float] = {}
+        # With few rows to spare beyond a plane through the runs, nothing can be called wrong.
+        most = min(len(training) // 5, (len(training) - len(training.space) - 2) // 3)
+        for _ in range(_OUTLIER_PASSES):
+            doubts = doubtful_rows(model._members, training.rows(kept), most - len(outliers))
+            if not len(doubts):
+                break
+            doubted, others = np.flatnonzero(kept)[doubts], np.delete(np.flatnonzero(kept), doubts)
+            without = cls._fit_all(training.rows(others), seed)
+            wrong = contradicted(
+                training, doubted, without.predict(training.designs[doubted]), len(outliers)
+            )
+            if not wrong:
+                break
+            outliers |= wrong
+            kept[list(outliers)] = False
+            cleared = len(wrong) < len(doubts)
+            model = cls._fit_all(training.rows(kept), seed) if cleared else without
+        return model, outliers
+
+    @classmethod
     def _fit_all(cls, training: Training, seed: int) -> Self:
         rng = np.random.default_rng(seed)
-        space, designs, values = training.space, training.designs, training.values
-        span = Span.of(values, training.response.may_cross_zero)
-        few = training.rows(np.sort(rng.permutation(len(values))[:_ROWS_FOR_HYPERPARAMETERS]))
+        space, designs, (values, span) = training.space, training.designs, uncut(training)
+        few = np.sort(rng.permutation(len(values))[:_ROWS_FOR_HYPERPARAMETERS])
         kinds = hypotheses(space, designs, values, span)
-        points = Coded.of(space, few.designs, [kind.logged for kind in kinds])
-        posterior = Posterior(kinds, Rows(points, span.inward(few.values), np.zeros(len(few))))
+        points = Coded.of(space, designs[few], [kind.logged for kind in kinds])
+        posterior = Posterior(kinds, Rows(points, span.inward(values[few]), np.zeros(len(few))))
         order = np.argsort(-posterior.log_evidence, kind="stable")
         # With many runs the members agree, and each costs more.
         size = int(np.clip(1000 // len(values), 1, _MOST_MEMBERS))

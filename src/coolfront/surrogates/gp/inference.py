@@ -78,10 +78,11 @@ def hypotheses(space: Space, designs: Floats, values: Floats, span: Span) -> lis
     if len(np.unique(values)) <= max(2, len(values) // 2):
         # Tied values reward any bend that pulls them apart from the rest.
         return [Hypothesis(declared, 0.0, 1e-3, "free")]
-    log_bend = span.log_bend if span.keeps_sign else 0.0
+    has_logarithm = span.keeps_sign and span.low > 0
+    log_bend = span.log_bend if has_logarithm else 0.0
     found = [Hypothesis(declared, 0.0, 1.0, "free")]
     found.append(Hypothesis(can_log, max(log_bend, 1.0) * (span.low > 0), 1.0, "power law"))
-    if span.keeps_sign:
+    if has_logarithm:
         found.append(Hypothesis(can_log, log_bend, 0.1, "power law"))
     return [*found, Hypothesis((False,) * len(variables), 0.0, 1e-6, "polynomial")]
 

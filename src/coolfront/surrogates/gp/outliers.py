@@ -68,7 +68,7 @@ def contradicted(
     tests = [
         (miss > size * span) & (false_alarms < rate) for size, rate in _FALSE_ALARM_RATES.items()
     ]
-    wrong = np.any(tests, axis=0) & (miss > training.response.noise(expected))
+    wrong = np.any(tests, axis=0) & (miss > training.response.noise(expected, training.values))
     wrong &= is_slip | ~_confirmed(training, rows, miss)
     return {int(rows[i]): float(expected[i]) for i in np.argsort(-miss) if wrong[i]}
 

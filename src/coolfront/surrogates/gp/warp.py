@@ -19,7 +19,7 @@ _MAX_EXPONENT = 10.0
 
 @dataclass(frozen=True)
 class Span:
-    """Maps the values of the runs onto [0, 1], turned round if they are all negative."""
+    """Maps the values of the runs onto [0, 1], turned round if they are negative."""
 
     sign: float
     low: float
@@ -28,10 +28,11 @@ class Span:
 
     @classmethod
     def of(cls, values: Floats, may_cross_zero: bool) -> Self:
-        sign = -1.0 if np.all(values < 0) else 1.0
+        keeps_sign = not may_cross_zero and (values.min() >= 0 or values.max() <= 0)
+        sign = -1.0 if values.max() < 0 or (keeps_sign and values.min() < 0) else 1.0
         low = float(np.min(sign * values))
         width = max(float(np.ptp(values)), 1e-9 * abs(low)) or 1e-9
-        return cls(sign, low, width, low > 0 and not may_cross_zero)
+        return cls(sign, low, width, bool(keeps_sign))
 
     @property
     def log_bend(self) -> float:

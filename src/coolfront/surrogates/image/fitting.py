@@ -181,18 +181,19 @@ def _scalings(lesson: Lesson, recipe: Recipe, seen: Mask) -> dict[str, Scaling]:
     """A positive response is learnt through its logarithm, so its errors are in proportion."""
     scalings = {}
     for (name, response), values in zip(lesson.responses.items(), lesson.values.T, strict=True):
-        is_positive = Training.of(lesson.space, lesson.designs, values, response).is_positive
-        scale = response.scale or ("log" if is_positive and not recipe.as_published else "linear")
+        every = Training.of(lesson.space, lesson.designs, values, response)
+        is_logged = every.is_positive and not recipe.as_published
+        scale = response.scale or ("log" if is_logged else "linear")
         scaled = response.model_copy(update={"scale": scale})
         scalings[name] = Scaling.of(
             Training.of(lesson.space, lesson.designs[seen], values[seen], scaled)
         )
-        if not is_positive:
-            scalings[name] = replace(scalings[name], least=0.0)
+        if not every.is_positive:
+            scalings[name] = replace(scalings[name], least=every.least)
     return scalings
 
 
 def _suits(earlier: TrainedNetwork, lesson: Lesson) -> bool:
-    """Whether the responses that it takes to be positive still are."""
+    """Whether the responses that it takes to be positive, or never negative, still are."""
     columns = zip(earlier.scalings.values(), lesson.values.T, strict=True)
-    return all(values.min() > 0 for scaling, values in columns if scaling.least)
+    return all(x.min() > 0 if s.logged else x.min() >= 0 for s, x in columns if s.least)

@@ -35,12 +35,11 @@ class Scaling:
     @classmethod
     def of(cls, training: Training) -> Self:
         values, response = training.values, training.response
-        is_positive = training.is_positive
-        is_wide = is_positive and bool(values.max() > _WIDE_SPAN * values.min())
+        is_wide = training.is_positive and bool(values.max() > _WIDE_SPAN * values.min())
         logged = response.scale == "log" if response.scale else is_wide
         targets = np.log(values) if logged else values
         deviation = float(targets.std()) or 1e-9 * abs(float(targets[0])) or 1e-9
-        return cls(logged, float(targets.mean()), deviation, float(values.min()) * is_positive)
+        return cls(logged, float(targets.mean()), deviation, training.least)
 
     def inward(self, values: Floats) -> Floats:
         return (((np.log(values) if self.logged else values) - self.mean) / self.deviation).round(

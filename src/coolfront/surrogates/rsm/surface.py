@@ -76,11 +76,11 @@ class ResponseSurface:
                 structure,
             )
 
-        is_positive = training.is_positive
-        options = [response.scale == "log"] if response.scale else [False, True][: 1 + is_positive]
+        either = [False, True] if training.is_positive else [False]
+        options = [response.scale == "log"] if response.scale else either
         _, logged, targets, structure = min(map(attempt, options), key=lambda tried: tried[0])
         q2 = structure.q2 if np.isfinite(structure.q2) else None
-        floor = float(values.min()) if is_positive and not logged else 0.0
+        floor = 0.0 if logged else training.least
         return cls(space, designs, targets, structure.terms, logged, floor, q2)
 
     @property

@@ -1,0 +1,168 @@
+"""A study's tables beside its simulator, which is the reference."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress, islice
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from coolfront.arrays import Floats
+from coolfront.problem.problem import Problem
+from coolfront.problem.units import is_temperature
+from coolfront.study.run import Run, results_of
+from coolfront.study.wording import amount
+from coolfront.surrogates.base import Training
+from coolfront.surrogates.gp import GaussianProcess
+from coolfront.tables import Table
+
+# Two results agree within this fraction of the response's span, or of their size if that is less.
+_AGREEING = 0.01
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """`rows` are one table's finished runs, and `solved` all the simulator's, finished or not."""
+
+    problem: Problem
+    table: str
+    rows: list[Run]
+    solved: list[Run]
+
+    @cached_property
+    def twins(self) -> dict[str, Run]:
+        """By a row's id, the simulator's latest run of its design."""
+        space = self.problem.space
+        rows, solved = (space.encode(r.design for r in runs) for runs in (self.rows, self.solved))
+        twins: dict[str, Run] = {}
+        for run, design in compress(
+            zip(self.solved, solved, strict=True), space.room(solved, rows) == 0
+        ):
+            twins |= {row.id: run for row in compress(self.rows, space.same(rows, design))}
+        return twins
+
+    @cached_property
+    def pairs(self) -> list[tuple[Run, Run]]:
+        """Each row whose design the simulator has finished too, with that run."""
+        paired = ((row, self.twins.get(row.id)) for row in self.rows)
+        return [(row, twin) for row, twin in paired if twin and twin.status == "done"]
+
+    @cached_property
+    def conflicts(self) -> list[tuple[Run, Run, str]]:
+        """The pairs that disagree, with the key in which they do."""
+        found = []
+        for key in filter(self.problem.decides, self.problem.fitted if self.pairs else ()):
+            values = results_of(self.rows + self._done, [key])[key]
+            for row, twin in self.pairs:
+                value = np.array(twin.results[key])
+                size = min(float(np.ptp(values)), abs(float(value)))
+                allowed = max(_AGREEING * size, self.problem.fitted[key].noise(value, values))
+                if abs(row.results[key] - value) > allowed:
+                    found.append((row, twin, key))
+        return found
+
+    def vouches_for(self, row: Run) -> bool:
+        """Whether the simulator has confirmed the row, or agrees so well that it need not."""
+        if (twin := self.twins.get(row.id)) is not None:
+            return twin.status == "done" and all(row is not other for other, *_ in self.conflicts)
+        if self.conflicts or not self.pairs:
+            return False
+        return not row.feasible or all(
+            response.slack(np.array(row.results[name])) >= self._largest_differences[name]
+            for name, response in self.problem.limits.items()
+        )
+
+    @cached_property
+    def optimism(self) -> dict[str, float]:
+        """For each limit, the most by which the simulator was safer than a trusted row."""
+        trusted = [(row, twin) for row, twin, _ in self.conflicts if row.trusted]
+        return {
+            name: max(
+                0.0,
+                *(
+                    _slack(self.problem, t, name) - _slack(self.problem, r, name)
+                    for r, t in trusted
+                ),
+            )
+            for name in (self.problem.limits if trusted else ())
+        }
+
+    @cached_property
+    def corrected(self) -> list[Run]:
+        """If the two disagree, the rows as the simulator would probably give them."""
+        problem = self.problem
+        if not self.conflicts or problem.space.image:
+            return []
+        designs = problem.space.encode(row.design for row in self.rows)
+        measured = results_of(self.rows, problem.fitted)
+        for key in filter(problem.decides, problem.fitted):
+            measured[key] = self._moved(key, designs, measured[key])
+        results = problem.complete(designs, measured)
+        feasible = problem.feasible(results)
+        return [
+            replace(
+                row,
+                results={k: float(x[n]) for k, x in results.items()},
+                feasible=bool(feasible[n]),
+            )
+            for n, row in enumerate(self.rows)
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        if self.conflicts:
+            row, twin, key = self.conflicts[0]
+            there, here = (amount(r.results[key], self.problem.unit_of(key)) for r in (row, twin))
+            return [
+                f"{self.table} and the simulator disagree: {key} is {there} in run {row.id}, and "
+                f"{here} in run {twin.id} of the same design. The table still guides the search, "
+                "but only a design that the simulator has solved is recommended."
+            ]
+        return [
+            f"The simulator agrees with {self.table}: run {twin.id} repeats run {row.id}."
+            for row, twin in self.pairs[-1:]
+        ]
+
+    @property
+    def _done(self) -> list[Run]:
+        return [run for run in self.solved if run.status == "done"]
+
+    @cached_property
+    def _largest_differences(self) -> dict[str, float]:
+        return {
+            name: max(abs(row.results[name] - twin.results[name]) for row, twin in self.pairs)
+            for name in self.problem.limits
+        }
+
+    def _moved(self, key: str, designs: Floats, values: Floats) -> Floats:
+        """The discrepancy at the simulator's runs is spread over the rows by inverse distance."""
+        space, response = self.problem.space, self.problem.fitted[key]
+        runs = [twin for _, twin in self.pairs]
+        expected = results_of([row for row, _ in self.pairs], [key])[key]
+        others = [run for run in self._done if all(run is not twin for twin in runs)]
+        if others and len(values) >= 2 * (len(space) + 2):  # enough rows to say what it would hold
+            model = GaussianProcess.fit(Training.of(space, designs, values, response))
+            forecast = model.predict(space.encode(run.design for run in others)).centre
+            runs, expected = runs + others, np.append(expected, forecast)
+        found, sites = results_of(runs, [key])[key], space.encode(run.design for run in runs)
+        weights = 1 / (cdist(space.positions(designs), space.positions(sites)) ** 2 + 1e-12)
+        weights /= weights.sum(axis=1, keepdims=True)
+        if min(found.min(), expected.min()) > 0 and not is_temperature(response.unit):
+            return np.asarray(values * np.exp(weights @ np.log(found / expected)))
+        return np.asarray(values + weights @ (found - expected))
+
+
+def agreements(
+    problem: Problem, tables: list[Table], ids: list[str], runs: list[Run]
+) -> list[Agreement]:
+    """One for each table. `ids` names every row of them all, in order."""
+    solved, remaining, found = [run for run in runs if run.solve], iter(ids), []
+    for table in tables:
+        own = set(islice(remaining, len(table.rows)))
+        rows = [run for run in runs if run.id in own and not run.solve and run.status == "done"]
+        found.append(Agreement(problem, table.path.name, rows, solved))
+    return found
+
+
+def _slack(problem: Problem, run: Run, name: str) -> float:
+    return float(problem.responses[name].slack(np.array(run.results[name])))

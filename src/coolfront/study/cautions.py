@@ -1,0 +1,135 @@
+"""What the study knows against its own recommendation. With none, the verdict says "Build"."""
+
+from dataclasses import dataclass
+from itertools import compress
+from typing import Literal
+
+import numpy as np
+
+from coolfront.study.corners import unchecked
+from coolfront.study.history import History
+from coolfront.study.repeats import scatter
+from coolfront.study.run import Run
+from coolfront.study.selection import Selection, select
+from coolfront.study.suspects import Suspect, held_off
+from coolfront.study.wording import amount, gap, listed
+
+Kind = Literal["unchecked", "disagreement", "suspect", "placeholder", "scatter", "corners"]
+
+_ADD_A_TEST = "add that result to a table and list it under `trust`"
+
+
+@dataclass(frozen=True)
+class Caution:
+    """`text` says what to confirm about the recommended `run`, and how."""
+
+    run: str
+    kind: Kind
+    text: str
+
+
+def find_cautions(
+    history: History, selection: Selection, suspects: dict[str, Suspect]
+) -> list[Caution]:
+    if (run := selection.recommended) is None:
+        return []
+    found = [
+        *_within_errors(history, run, selection),
+        *_within_scatter(history, run, selection, suspects),
+        *_doubted(history, run, suspects),
+    ]
+    if doubtful := [r for r in selection.front if r.maybe_placeholder]:
+        other = run if run in doubtful else doubtful[0]
+        name = other.maybe_placeholder or ""
+        value = amount(other.results[name], history.problem.unit_of(name))
+        text = (
+            f"{name} is {value} in run {other.id}, as it might be after a crash, and the other "
+            "runs cannot tell. Look at that run, then list it under `trust` or `exclude`."
+        )
+        found.append(("placeholder", text))
+    if unchecked(history, run):
+        how = "`coolfront run` solves them" if history.definition.simulator else "Solve them"
+        text = f"Its worst corners have not all been simulated. {how} once the search is over."
+        found.append(("corners", text))
+    return [Caution(run.id, kind, text) for kind, text in found]
+
+
+def _spare(history: History, selection: Selection, name: str) -> float:
+    """To the limit itself."""
+    response = history.problem.responses[name]
+    return float(response.slack(np.array(selection.tightest[name]))) + response.margin
+
+
+def _within_errors(history: History, run: Run, selection: Selection) -> list[tuple[Kind, str]]:
+    found: list[tuple[Kind, str]] = []
+    for name, [error] in history.errors([run]).items():
+        unit = history.problem.unit_of(name)
+        if (spare := _spare(history, selection, name)) >= error:
+            continue
+        thin = f"{name} keeps its limit by {gap(spare, unit)}"
+        tables = [(a.optimism.get(name, 0), a.table) for a in history.agreements]
+        optimism, table = max(tables, default=(0, ""))
+        if optimism >= error:
+            text = (
+                f"{thin}, and a trusted row of {table} was {gap(optimism, unit)} worse than the "
+                f"simulator. Test this design, {_ADD_A_TEST}."
+            )
+            found.append(("disagreement", text))
+        else:
+            text = (
+                f"{thin}, which is within the model's error of ±{gap(error, unit)}. Confirm it "
+                f"with CFD or a test, {_ADD_A_TEST}."
+            )
+            found.append(("unchecked", text))
+    return found
+
+
+def _within_scatter(
+    history: History, run: Run, selection: Selection, suspects: dict[str, Suspect]
+) -> list[tuple[Kind, str]]:
+    """A design that was run once may have been lucky. A repeated one is judged by its worst."""
+    kept = [other.id not in suspects for other in history.training]
+    runs, groups = list(compress(history.training, kept)), history.repeats[kept]
+    own = [group for other, group in zip(runs, groups, strict=True) if other.id == run.id]
+    if not own or np.count_nonzero(groups == own[0]) > 1:
+        return []
+    found: list[tuple[Kind, str]] = []
+    values = history.situation.results
+    for name in history.problem.limits:
+        deviation, freedom = scatter(values[name][kept], groups)
+        unit, spare = history.problem.unit_of(name), _spare(history, selection, name)
+        if freedom > 1 and spare < deviation:
+            text = (
+                f"{name} keeps its limit by {gap(spare, unit)}, and repeated runs scatter by "
+                f"{gap(deviation, unit)}. Run this design again."
+            )
+            found.append(("scatter", text))
+    return found
+
+
+def _doubted(history: History, run: Run, suspects: dict[str, Suspect]) -> list[tuple[Kind, str]]:
+    """Whether the pick is suspect, or would be another if the suspects were judged otherwise."""
+    if run.id in suspects:
+        text = (
+            f"It is suspect: {suspects[run.id].reason} Confirm it with a run close by, or list it "
+            "under `trust`."
+        )
+        return [("suspect", text)]
+    now, gross = held_off(history, suspects), {key for key, s in suspects.items() if s.gross}
+    for held, were in ((gross, "right"), (set(suspects), "wrong")):
+        other = select(history, held) if held != now else None
+        if other and other.recommended and not _is_same(history, other.recommended, run):
+            changed = [key for key in suspects if (key in held) != (key in now)]
+            front = {r.id for r in (other if were == "right" else select(history, now)).front}
+            named = [key for key in changed if key in front] or changed
+            text = (
+                f"Run {other.recommended.id} would be recommended if the suspect run "
+                f"{listed(named)} were {were}. Check that run, then correct it or list it under "
+                "`trust` or `exclude`."
+            )
+            return [("suspect", text)]
+    return []
+
+
+def _is_same(history: History, first: Run, second: Run) -> bool:
+    return bool(history.problem.space.same(*history.designs([first, second])))

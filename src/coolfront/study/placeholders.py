@@ -1,0 +1,132 @@
+"""Numbers that are no results: those of a diverged solve, and those written in for a crashed one.
+
+A placeholder is a value such as 0 or -999, or any that several designs share beyond all the others.
+So is a true floor, such as a hot area of 0. A model of the other runs tells the two apart: it
+forecasts runs on a floor to be at or near it, and crashed runs to be like any other.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from coolfront.arrays import Floats, Mask
+from coolfront.surrogates.base import INTERVAL, Training, even_shares
+from coolfront.surrogates.forecaster import LEAST_DESIGNS
+from coolfront.surrogates.gp import GaussianProcess
+
+# A factor this large between one run and the next is beyond any slip of unit.
+ORDERS_APART = 1e4
+
+_STOCK = (0, -1)
+_NINES = re.compile(r"-99(\.9*)?|-?9{3,}(\.9*)?")
+_MOST_SHARED_VALUES = 3  # at each end of the range
+_MOST_ROWS_FITTED = 100
+_DRAWS = 256
+# Other runs come this close to a floor, as a fraction of their median distance from it.
+_APPROACHED = 0.02
+
+
+@dataclass(frozen=True)
+class Placeholders:
+    """Masks of the rows. `unclear` ones look like placeholders, and the others cannot tell."""
+
+    certain: Mask
+    unclear: Mask
+
+
+def diverged(training: Training) -> Mask:
+    """The rows that are many orders of magnitude above the others.
+
+    They must be large in themselves too, or real values beside round-off would count.
+    """
+    sizes = np.abs(training.values)
+    ranked = np.sort(sizes[sizes > 0])
+    is_gap = (ranked[1:] >= ORDERS_APART * ranked[:-1]) & (ranked[1:] >= ORDERS_APART)
+    is_gap[:1] &= len(ranked) <= LEAST_DESIGNS  # else that is one tiny value, not many huge ones
+    above = sizes >= ranked[1:][is_gap].min(initial=np.inf)
+    is_a_regime = training.space.is_a_level(training.designs, above)
+    is_a_regime = is_a_regime and np.ptp(np.log10(sizes[above])) < np.log10(ORDERS_APART)
+    return np.asarray(above & ~training.trusted & (not is_a_regime))
+
+
+def look_alikes(training: Training) -> list[Mask]:
+    """The groups of rows whose one value might be a placeholder."""
+    values = _without_dust(training.values)
+    levels, group = np.unique(values, return_inverse=True)
+    pairs = np.unique(np.column_stack([group, training.designs]), axis=0)
+    is_shared = np.bincount(pairs[:, 0].astype(int), minlength=len(levels)) > 1
+    is_stock = np.isin(levels, _STOCK) | _are_nines(levels)
+    is_odd = is_stock | is_shared
+    outermost = np.zeros(len(levels), dtype=bool)
+    for end in (slice(_MOST_SHARED_VALUES), slice(None, -_MOST_SHARED_VALUES - 1, -1)):
+        outermost[end] |= np.logical_and.accumulate(is_odd[end])
+    if np.count_nonzero(~outermost) < LEAST_DESIGNS:  # a count, or the mass of each choice
+        outermost &= is_stock | (np.abs(levels) >= ORDERS_APART)
+    found = outermost | (is_shared & (levels == 0) & (is_shared.sum() == 1))
+    groups = [group == index for index in np.flatnonzero(found)]
+    return [rows for rows in groups if not training.trusted[rows].any()]
+
+
+def placeholders(training: Training, groups: list[Mask], whole_rows: Mask) -> Placeholders:
+    """Judge the `look_alikes`. `whole_rows` are those in which every deciding response has one."""
+    space, values = training.space, _without_dust(training.values)
+    others = training.rows(~np.any(groups, axis=0))
+    count, distinct = len(np.unique(others.designs, axis=0)), len(np.unique(others.values))
+    model = cache(lambda: _fitted(others))
+    certain, unclear = np.zeros((2, len(training)), dtype=bool)
+    for rows in groups:
+        value, is_whole = float(values[rows][0]), bool(whole_rows[rows].all())
+        # Nothing levels off at -999, or at 0 °C.
+        is_unnatural = _are_nines(values[rows])[0] or (
+            not value and training.response.is_on_a_scale
+        )
+        distances = np.abs(others.values - value)
+        is_detached = bool(count and distances.min() > np.ptp(others.values))
+        can_test = (
+            min(count, distinct) >= LEAST_DESIGNS
+            and (is_unnatural or is_whole or count >= len(space) + 2)
+            and not (space.image or space.is_a_level(training.designs, rows))
+        )
+        if not can_test:
+            certain |= rows & (is_unnatural and is_detached)
+            unclear |= rows & (is_whole and (is_unnatural or not value))
+            continue
+        is_by_chance = value not in _STOCK and distinct < count  # ties come of rounding
+        is_approached = distances.min() < _APPROACHED * np.median(distances)
+        if not (is_unnatural or is_detached) and (is_by_chance or is_approached):
+            continue
+        if _miss(model(), training.designs[rows], value) > distances.min() / 2:
+            certain |= rows & (is_unnatural or is_detached or rows.sum() <= len(others))
+            unclear |= rows
+    return Placeholders(certain, unclear & ~certain)
+
+
+def _miss(model: GaussianProcess, designs: Floats, value: float) -> float:
+    """How far the forecasts typically stop short of the value. Going beyond a floor is no miss."""
+    draws = model.predict(designs[:_MOST_ROWS_FITTED]).draw(even_shares(_DRAWS))
+    low, high = np.quantile(draws, INTERVAL, axis=0)
+    above = low - value if value < model.values.max() else -np.inf
+    below = value - high if value > model.values.min() else -np.inf
+    return float(np.median(np.maximum(above, below)))
+
+
+def _fitted(others: Training) -> GaussianProcess:
+    rows = np.random.default_rng(0).permutation(len(others))[:_MOST_ROWS_FITTED]
+    return GaussianProcess.fit(others.rows(np.sort(rows)))
+
+
+def _are_nines(values: Floats) -> Mask:
+    found = np.zeros(len(values), dtype=bool)
+    for row in np.flatnonzero(np.floor(np.abs(values)) % 100 == 99):
+        found[row] = bool(_NINES.fullmatch(f"{values[row]:.15g}"))
+    return found
+
+
+def _without_dust(values: Floats) -> Floats:
+    """Values that are many orders of magnitude below the others count as 0."""
+    sizes = np.abs(values)
+    ranked = np.sort(sizes[sizes > 0])
+    is_gap = (ranked[1:] >= ORDERS_APART * ranked[:-1]) & (ranked[:-1] < 1 / ORDERS_APART)
+    return np.where(sizes <= ranked[:-1][is_gap].max(initial=0), 0.0, values)

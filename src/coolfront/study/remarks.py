@@ -1,0 +1,121 @@
+"""The notes of a verdict: what else a user should know about the runs and the model."""
+
+import math
+
+import numpy as np
+
+from coolfront.search.sample import needs_first_runs
+from coolfront.study.confirmation import unconfirmed_notes
+from coolfront.study.history import History
+from coolfront.study.selection import Selection
+from coolfront.study.suspects import Suspect, held_off
+from coolfront.study.wording import counted, gap, listed
+
+_FAILURES_NAMED = 3
+_SUSPECTS_NAMED = 10
+
+
+def remarks(
+    history: History,
+    selection: Selection,
+    suspects: dict[str, Suspect],
+    unskilled: dict[str, float],
+) -> list[str]:
+    return [
+        *history.notes,
+        *_on_failures(history),
+        *_on_suspects(history, suspects),
+        *(note for agreement in history.agreements for note in agreement.notes),
+        *unconfirmed_notes(history, selection),
+        *_on_the_model(history, unskilled),
+        *_on_the_pick(history, selection),
+    ]
+
+
+def _on_failures(history: History) -> list[str]:
+    failures: dict[str, list[str]] = {}
+    for run in history.having("failed"):
+        remedy = " If that is a real result, list it under `trust`." * run.implausible
+        failures.setdefault((run.failure or "") + remedy, []).append(run.id)
+    notes = [
+        f"{counted(len(ids), 'run')} failed and not trained on ({listed(ids)}): {reason}"
+        for reason, ids in list(failures.items())[:_FAILURES_NAMED]
+    ]
+    if others := [run_id for ids in list(failures.values())[_FAILURES_NAMED:] for run_id in ids]:
+        notes.append(
+            f"{counted(len(others), 'more run')} failed; runs.csv says why: {listed(others)}."
+        )
+    done = history.having("done")
+    for name in history.problem.responses:
+        if gaps := [run.id for run in done if math.isnan(run.results[name])]:
+            notes.append(
+                f"{name} has no usable value in run {listed(gaps)}. It has no goal or limit, so "
+                "that changes nothing."
+            )
+    return notes
+
+
+def _on_suspects(history: History, suspects: dict[str, Suspect]) -> list[str]:
+    done, held = {run.id for run in history.having("done")}, held_off(history, suspects)
+    return [
+        f"Run {run_id} is suspect: {suspects[run_id].reason}"
+        + " It is not recommended unless listed under `trust`." * (run_id in held)
+        for run_id in [run_id for run_id in suspects if run_id in done][:_SUSPECTS_NAMED]
+    ]
+
+
+def _on_the_model(history: History, unskilled: dict[str, float]) -> list[str]:
+    problem, situation, notes = history.problem, history.situation, []
+    if len(situation.designs) and (problem.goals or problem.limits) and needs_first_runs(situation):
+        notes.append("There are too few runs to trust a model. Space-filling runs come first.")
+    for name, q2 in unskilled.items():
+        notes.append(
+            f"The model forecasts {name} no better than the mean of the runs does (held-out Q² "
+            f"{q2:.2f}). The runs may be too few or too noisy, or an input may be missing."
+        )
+    for (name, variable), seen in zip(problem.variables.items(), situation.designs.T, strict=True):
+        if len(seen) > 1 and np.ptp(seen) == 0 and variable.count != 1:
+            notes.append(f"{name} never varies in the runs, so its effect is unknown.")
+    return notes
+
+
+def _on_the_pick(history: History, selection: Selection) -> list[str]:
+    """Why runs are not recommended."""
+    problem, done, notes = history.problem, history.having("done"), []
+    admitted = problem.admits(history.designs(done))
+    if outside := [run.id for run, ok in zip(done, admitted, strict=True) if not ok]:
+        notes.append(
+            f"{counted(len(outside), 'run')} outside today's bounds or rules, trained on but never "
+            f"recommended: {listed(outside)}."
+        )
+    if selection.overruled:
+        pairs = [f"{run_id} (run {other})" for run_id, other in selection.overruled.items()]
+        notes.append(
+            f"Not recommended, as another run of the same design breaks a limit: {listed(pairs)}."
+        )
+    if thin := [run.id for run in selection.within_error]:
+        notes.append(
+            f"{counted(len(thin), 'run')} kept off the front, for meeting a limit by less than "
+            f"the simulator's error: {listed(thin)}."
+        )
+    if selection.closest is not None:
+        across = " across the tolerances" * bool(problem.toleranced)
+        notes.append(
+            f"No run meets every limit{across}. The closest is run {selection.closest.id}, which "
+            f"{_shortfall(history, selection)}."
+        )
+    if short := [r.id for r in history.having("pending") if not r.is_awaited]:
+        notes.append(
+            f"{counted(len(short), 'design')} not solved at every condition, so trained on but not "
+            f"recommended: {listed(short)}."
+        )
+    return notes
+
+
+def _shortfall(history: History, selection: Selection) -> str:
+    problem = history.problem
+    slacks = {n: float(problem.limits[n].slack(np.array(x))) for n, x in selection.tightest.items()}
+    misses = [
+        f"{n} by {gap(-slack, problem.unit_of(n))}" for n, slack in slacks.items() if slack < 0
+    ]
+    return f"misses {' and '.join(misses)}" if misses else "fails to solve at a corner"

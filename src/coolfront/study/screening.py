@@ -1,0 +1,172 @@
+"""Failing the solves whose results cannot be true, before anything learns from them."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from coolfront.arrays import Floats, Indices
+from coolfront.errors import EntryError, SolverError
+from coolfront.problem.problem import Problem
+from coolfront.problem.response import Response
+from coolfront.problem.units import convert, is_temperature
+from coolfront.simulators.base import Simulator
+from coolfront.simulators.builtin import ModelSimulator
+from coolfront.study.parts import with_parts
+from coolfront.study.placeholders import diverged, look_alikes, placeholders
+from coolfront.study.run import Run, results_of
+from coolfront.study.wording import amount
+from coolfront.surrogates.base import Training
+
+# Only a solver that has diverged gives results of this size.
+_DIVERGED = 1e30
+# A response in kelvin that is typically above this is a temperature, and no difference.
+_WARM_IN_KELVIN = 150
+
+
+def screened(problem: Problem, simulator: Simulator | None, runs: list[Run]) -> list[Run]:
+    """The runs with their formulas and feasibility; failed, if a deciding result is not real."""
+    if isinstance(simulator, ModelSimulator):
+        runs = [
+            with_parts(problem, run, [_with_accuracy(simulator, p) for p in run.parts.values()])
+            for run in runs
+        ]
+    changes: defaultdict[int, dict[int, Run]] = defaultdict(dict)
+    for condition in problem.condition_names:
+        solves = [
+            (index, part)
+            for index, run in enumerate(runs)
+            for part in run.parts.values()
+            if part.status == "done" and part.point.condition == condition
+        ]
+        screen = _Screen(problem, [part for _, part in solves])
+        screen.judge([runs[index].trusted for index, _ in solves])
+        for (index, part), judged in zip(solves, screen.parts, strict=True):
+            changes[index][id(part)] = judged
+    runs = [
+        with_parts(problem, run, [changes[index].get(id(p), p) for p in run.parts.values()])
+        for index, run in enumerate(runs)
+    ]
+    return _completed(problem, runs)
+
+
+def _with_accuracy(simulator: ModelSimulator, part: Run) -> Run:
+    if part.status != "done" or part.solve is None or part.solve.folder is None:
+        return part
+    try:
+        accuracy = simulator.accuracy(part.solve.inputs, part.solve.outcome.outputs)
+    except SolverError as error:
+        return _failed(part, str(error))
+    return replace(part, accuracy=accuracy)
+
+
+@dataclass
+class _Screen:
+    """The finished solves of one condition. Each test sees only those that passed the last."""
+
+    problem: Problem
+    parts: list[Run]
+    _columns: dict[str, Training] = field(default_factory=dict)
+
+    def judge(self, trusted: list[bool]) -> None:
+        if not self.parts:
+            return
+        problem = self.problem
+        designs = problem.space.encode(part.design for part in self.parts)
+        for name, values in results_of(self.parts, self.parts[0].results).items():
+            response = problem.responses[name]
+            for row, reason in _impossible(name, response, values).items():
+                self._reject(row, name, reason)
+            if name in problem.deciding:
+                rows = Training(problem.space, response, designs, values, np.array(trusted))
+                self._columns[name] = rows
+        for name, column in self._columns.items():
+            standing = self._standing()
+            for row in standing[diverged(column.rows(standing))] if len(standing) else ():
+                found = f"{name} is {amount(column.values[row], column.response.unit)}"
+                reason = f"{found}, many orders of magnitude beyond the other runs."
+                self._reject(row, name, reason, is_inferred=True)
+        while self._reject_placeholders():
+            pass
+
+    def _reject_placeholders(self) -> bool:
+        """Those of one response, as a crash that shows there may pass for a floor in another."""
+        if not len(standing := self._standing()):
+            return False
+        columns = {name: column.rows(standing) for name, column in self._columns.items()}
+        groups = {name: look_alikes(column) for name, column in columns.items()}
+        none = np.zeros(len(standing), dtype=bool)
+        whole = np.all([np.any([none, *own], axis=0) for own in groups.values()], axis=0)
+        found = {n: placeholders(columns[n], own, whole) for n, own in groups.items() if own}
+        for name, judged in found.items():
+            for row in standing[judged.certain]:
+                value = amount(self._columns[name].values[row], columns[name].response.unit)
+                reason = f"{name} is {value}, which looks like a placeholder for a crashed run."
+                self._reject(row, name, reason, is_inferred=True)
+            if judged.certain.any():
+                return True
+        for name, judged in found.items():
+            for row in standing[judged.unclear]:
+                self.parts[row] = replace(self.parts[row], maybe_placeholder=name)
+        return False
+
+    def _standing(self) -> Indices:
+        return np.flatnonzero([part.status == "done" for part in self.parts])
+
+    def _reject(self, row: int, name: str, reason: str, is_inferred: bool = False) -> None:
+        part = self.parts[row]
+        if part.status == "done" and name in self.problem.deciding:
+            self.parts[row] = replace(_failed(part, reason), implausible=is_inferred)
+        elif part.status == "done":
+            self.parts[row] = replace(part, results=part.results | {name: math.nan})
+
+
+def _impossible(name: str, response: Response, values: Floats) -> dict[int, str]:
+    """The reason, by row, for each value that nothing could have."""
+    reasons = {}
+    if is_temperature(unit := response.unit) and not response.difference and "delta" not in unit:
+        kelvin = (values - convert(0.0, "K", unit, False)) * convert(1.0, unit, "K", True)
+        is_absolute = response.is_on_a_scale or response.difference is False
+        if is_absolute or _is_warm(kelvin[kelvin > 0]):
+            for row in np.flatnonzero(kelvin <= 1e-6):
+                where = "below" if kelvin[row] < -1e-6 else "at"
+                reasons[int(row)] = f"{name} is {amount(values[row], unit)}, {where} absolute zero."
+    for row in np.flatnonzero(np.abs(values) >= _DIVERGED):
+        reasons[int(row)] = _unphysical(name, values[row])
+    return reasons
+
+
+def _is_warm(kelvin: Floats) -> bool:
+    return bool(len(kelvin) and np.quantile(kelvin, 0.25) > _WARM_IN_KELVIN)
+
+
+def _unphysical(name: str, value: float) -> str:
+    return f"{name} is {value:g}, which is no physical value."
+
+
+def _failed(run: Run, reason: str) -> Run:
+    return replace(run, status="failed", results={}, failure=reason)
+
+
+def _completed(problem: Problem, runs: list[Run]) -> list[Run]:
+    """Add the formulas to each finished run, and say whether it meets the limits."""
+    rows = [index for index, run in enumerate(runs) if run.status == "done"]
+    done, judged = [runs[index] for index in rows], list(runs)
+    designs = problem.space.encode(run.design for run in done)
+    results = problem.complete(designs, results_of(done, problem.fitted))
+    feasible = problem.feasible(results)
+    logged = [key for key, response in problem.fitted.items() if response.scale == "log"]
+    for position, (index, run) in enumerate(zip(rows, done, strict=True)):
+        values = {key: float(column[position]) for key, column in results.items()}
+        unlogged = [key for key in logged if values[key] <= 0]
+        if key := next(filter(problem.decides, unlogged), None):
+            reason = f"run {run.id} gave {values[key]:g}, which has no logarithm. Remove `scale`."
+            raise EntryError(("responses", problem.keys[key], "scale"), reason)
+        unusable = unlogged + [key for key, value in values.items() if not abs(value) < _DIVERGED]
+        if key := next(filter(problem.decides, unusable), None):
+            judged[index] = _failed(run, _unphysical(key, values[key]))
+        else:
+            values |= dict.fromkeys(unusable, math.nan)
+            judged[index] = replace(run, results=values, feasible=bool(feasible[position]))
+    return judged
