@@ -1,9 +1,10 @@
 PYTHON ?= python3
 WORKERS ?= $(shell getconf _NPROCESSORS_ONLN)
 BIN := .venv/bin
+LOWEST := .venv-lowest
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-slow test-wheel lint paper-fins
+.PHONY: demo test test-slow test-wheel test-lowest lint paper-fins
 
 demo: .venv/.base
 	test -f demo/study.toml || $(BIN)/coolfront init cold_plate demo
@@ -17,6 +18,12 @@ test-slow: .venv/.dev
 
 test-wheel: .venv/.dev
 	tests/wheel.sh
+
+test-lowest: | $(LOWEST)/bin/python
+	$(LOWEST)/bin/python tests/lowest.py > $(LOWEST)/pins.txt
+	$(LOWEST)/bin/python -m pip install --quiet --only-binary :all: \
+	    --constraint $(LOWEST)/pins.txt --editable '.[test]'
+	$(LOWEST)/bin/pytest -n 2 --dist worksteal
 
 # Days of work, for a machine with a GPU. It resumes.
 paper-fins: .venv/.dev
@@ -32,8 +39,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+$(BIN)/python $(LOWEST)/bin/python:
+	$(PYTHON) -m venv $(@:/bin/python=)
 
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
