@@ -1,5 +1,6 @@
 """Units as engineers write them. The empty string means that no unit was given."""
 
+import math
 import re
 from functools import cache
 from tokenize import TokenError
@@ -8,25 +9,10 @@ from typing import Any, NamedTuple
 import pint
 
 from coolfront.errors import InputError
+from coolfront.problem.unit_names import DEFINITIONS
+from coolfront.problem.unit_spelling import SpellingError, respell
 
 _QUANTITY = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
-_UNIT_CHARACTERS = re.compile(r"[\w\s°%µΩ·⁻*/^().-]{1,60}")
-_TOWER_OF_POWERS = re.compile(r"(\^|\*\*)[\s\d().-]*(\^|\*\*)")
-
-# Spellings that pint would reject or, worse, misread (C as coulomb, W/mK as per millikelvin).
-_RESPELLINGS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"^(-|1)$", "dimensionless"),
-        (r"(?i)(?:[°º]|\bdeg(?:rees?)?)[ _]?([CF])\b", lambda m: f" deg{m[1].upper()}"),
-        (r"(?<![\w°])([CF])\b", r"deg\1"),
-        (r"(?<=\w)-(?=[a-zA-Z])", " "),
-        (r"/\s*(m\^?[23²³]?|kg)[ .·*]*(K|degC)$", r"/(\1 \2)"),
-        (r"(?<=[(\s])mK(?=\))", "m K"),
-        (r"\b([cmk]?m|ft|in|s)(-?[1-4])\b", r"\1^\2"),
-        (r"(?<=[a-zA-Z])\.(?=[a-zA-Z])", " "),
-    ]
-]
 
 
 class Quantity(NamedTuple):
@@ -43,7 +29,8 @@ class Quantity(NamedTuple):
         """Whether it measures the same kind of thing as the unit."""
         if not (self.unit and unit):
             return True
-        return parse_unit(self.unit).dimensionality == parse_unit(unit).dimensionality
+        dimensions = parse_unit(unit).dimensionality
+        return is_unit(self.unit) and parse_unit(self.unit).dimensionality == dimensions
 
     def to(self, unit: str, difference: bool | None = None) -> Any:
         return convert(self.value, self.unit, unit, difference) if self.is_number else self.value
@@ -51,36 +38,33 @@ class Quantity(NamedTuple):
 
 @cache
 def registry() -> pint.UnitRegistry[Any]:
-    units: pint.UnitRegistry[Any] = pint.UnitRegistry(on_redefinition="ignore")
-    units.define("cfm = foot ** 3 / minute = CFM")
-    units.define("gpm = gallon / minute = GPM")
-    units.define("@alias turn = rev")
-    units.define("lpm = liter / minute = LPM")
+    units: pint.UnitRegistry[Any] = pint.UnitRegistry()
+    for definition in DEFINITIONS:
+        units.define(definition)
     return units
 
 
 @cache
 def parse_unit(text: str) -> pint.Unit:
-    spelled = text.strip()
-    if not spelled:
-        return registry().Unit("")
-    if _UNIT_CHARACTERS.fullmatch(spelled) and not _TOWER_OF_POWERS.search(spelled):
-        for pattern, replacement in _RESPELLINGS:
-            spelled = pattern.sub(replacement, spelled)  # type: ignore[call-overload]
-        try:
-            return registry().parse_units(spelled.strip())
-        # pint's parser lets all of these escape on malformed text.
-        except (
-            pint.PintError,
-            ArithmeticError,
-            AssertionError,
-            LookupError,
-            TokenError,
-            TypeError,
-            ValueError,
-        ):
-            pass
-    raise InputError(f"'{text}' is not a known unit. Write it like mm, m/s, kPa, L/min or degC.")
+    hint = ""
+    try:
+        if (spelled := respell(text.strip())) or not text.strip():
+            return registry().parse_units(spelled)
+    except SpellingError as error:
+        hint = str(error)
+    # pint's parser lets all of these escape on malformed text.
+    except (
+        pint.PintError,
+        ArithmeticError,
+        AssertionError,
+        LookupError,
+        TokenError,
+        TypeError,
+        ValueError,
+    ):
+        pass
+    hint = hint or "Write it like mm, m/s, kPa, L/min or degC."
+    raise InputError(f"'{text}' is not a known unit. {hint}")
 
 
 def is_unit(text: str) -> bool:
@@ -117,7 +101,10 @@ def conversion(source: str, target: str, difference: bool | None = None) -> tupl
         return 1.0, 0.0
     start, end = parse_unit(source), parse_unit(target)
     if start.dimensionality != end.dimensionality:
-        raise InputError(f"{source} cannot be converted to {target}. Correct one of the two units.")
+        fix = "Correct one of the two units."
+        if set((start / end).dimensionality) == {"[gauge]"}:
+            fix = "Only one is a gauge pressure. Give both as gauge, such as barg, or neither."
+        raise InputError(f"{source} cannot be converted to {target}. {fix}")
     quantity = registry().Quantity
     step = (quantity(1.0, start) - quantity(0.0, start)).to_base_units()
     factor = step / (quantity(1.0, end) - quantity(0.0, end)).to_base_units()
@@ -128,7 +115,27 @@ def conversion(source: str, target: str, difference: bool | None = None) -> tupl
             f"converting {source} to {target} depends on whether this is a temperature or a "
             "temperature difference. Add `difference = true` or `difference = false` to its entry."
         )
+    if (cycles := _turns_to_cycles(source, target)) != 1:
+        return factor.magnitude * cycles, 0.0  # untidied, so that 3000 / 60 comes out whole
     return tidy(factor.magnitude), tidy(shift)
+
+
+def _turns_to_cycles(source: str, target: str) -> float:
+    """What pint's factor lacks: it takes a hertz for a radian a second, where it is a turn."""
+    if is_temperature(source):  # pint cannot divide scales with an offset
+        return 1.0
+    ratio = registry().Quantity(1.0, parse_unit(source) / parse_unit(target))
+    radians: Any = dict(ratio.to_root_units().unit_items()).get("radian", 0)
+    hertz = sum(power for name, power in ratio.unit_items() if name.endswith("hertz"))
+    is_rate = parse_unit(source).dimensionality == parse_unit("Hz").dimensionality
+    if not radians or not (is_rate or radians == -hertz):
+        return 1.0
+    if not hertz and not any(re.search("turn|revolution", name) for name, _ in ratio.unit_items()):
+        raise InputError(
+            f"converting {source} to {target} depends on whether turns or radians are counted. "
+            "Write both as Hz, rpm or rad/s."
+        )
+    return float(math.tau**-radians)
 
 
 def convert(value: float, source: str, target: str, difference: bool | None = None) -> float:

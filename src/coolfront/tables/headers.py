@@ -10,12 +10,14 @@ WORKBENCH_ID = re.compile(r"(P\d+) - (?=\S)", re.IGNORECASE)
 
 _LONGEST_NAME = 300  # the search for a unit takes time in the square of the length
 _BRACKETED = re.compile(r"(.*?\S)(\s*)(?:\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\))", re.DOTALL)
+_INNER_BRACKET_END = re.compile(r"[)\]](?=,? )")
 _FUNCTION = re.compile(
     r"min|max|sum|mag|CoV|log|ln|exp|sqrt|abs|[a-z]*(Average|Integrate|Sum)|average"
 )
 _TEMPERATURE = r"(?i:temp|^d?t(_|max|min|avg|in|out)|_t$|delta_?t|spread)"
 _PLAIN_UNITS = "mm cm um µm mm2 m2 kg degC degF °C Pa kPa MPa mbar psi kW Hz rpm deg cfm gpm lpm"
 _RATIOS = "m/s mm/s L/min mL/min L/h kg/s g/s m3/s m3/h K/W degC/W W/m2 W/cm2 W/m2K W/mK"
+_RATIOS += " W/m/K W/m2/K J/kg/K"
 # Lower-case spelling -> unit. Taken as written, "PA" would be a petaampere and "k" a constant.
 _COMMON = {
     unit.lower(): unit
@@ -31,6 +33,7 @@ _SUFFIXES |= {
     "mps": ("m/s", ""),
     "pct": ("%", ""),
     "mW": ("mW", ""),
+    "mPa": ("mPa", ""),
     "K": ("K", ""),
     "k": ("K", _TEMPERATURE),
     "c": ("C", _TEMPERATURE),
@@ -41,6 +44,10 @@ _SUFFIXES |= {
 }
 # Words that qualify a name as often as they give its unit -> the names that they qualify.
 _QUALIFIERS = {"min": r"(?i)^(?!.*(time|duration))", "in": r"^[TPp]$|(?i:temp|press|flow|veloc)"}
+# Fluent writes these units in square brackets. In round ones they are symbols: "friction (f)".
+_SYMBOLS = ("f", "j", "n", "v")
+# After these a suffix is only the end of a unit, as in cost_per_kg and flux_kg_m2.
+_START_OF_A_UNIT = re.compile(r"[_ ](per|kg|k?J|[cm]?m[23]|W_m)$")
 
 _LABELS = re.compile(
     r"#|(case|run|design|designpoint|dp|sim|simulation|sample|trial|eval|experiment)"
@@ -66,6 +73,10 @@ class Column:
     def is_fluent_output(self) -> bool:
         return self.name.lower().endswith("-op")
 
+    @property
+    def is_in_percent(self) -> bool:
+        return bool(re.search(r"(?i)%|pct|percent", f"{self.name} {self.unit}"))
+
 
 def fold(name: str) -> str:
     """The name without the differences of case and spacing that people do not notice."""
@@ -77,7 +88,9 @@ def make_column(index: int, header: str, described: str, unit_cell: str) -> Colu
     text = " ".join(described.split())
     if prefix := WORKBENCH_ID.match(text):
         text = text[prefix.end() :]
-    split = len(text) <= _LONGEST_NAME and (_split_brackets(text) or _split_suffix(text))
+    split = len(text) <= _LONGEST_NAME and (
+        _split_brackets(text) or _split_inside(text) or _split_suffix(text)
+    )
     name, unit = split or (text, "")
     if written := _unit_in_row(unit_cell):
         stated = _known_unit(written)
@@ -119,7 +132,8 @@ def _split_brackets(text: str) -> tuple[str, str] | None:
     name, gap, square, round_ = match.groups()
     written = (square or round_ or "").strip()
     if round_ is not None:
-        if written in _QUALIFIERS and re.search(_QUALIFIERS[written], name):
+        qualified = _QUALIFIERS.get(written.lower())
+        if written in _SYMBOLS or (qualified and re.search(qualified, name)):
             return None
         looks_common = written.lower() in _COMMON or re.search(r"[/°%^]|^mW$", written)
         if not gap and (_FUNCTION.fullmatch(name) or not looks_common):
@@ -131,11 +145,22 @@ def _split_brackets(text: str) -> tuple[str, str] | None:
     return (name, unit) if unit else None
 
 
+def _split_inside(text: str) -> tuple[str, str] | None:
+    """COMSOL goes on after the unit: "Temperature (K), Point: 3" and "T (K) @ t=10"."""
+    for end in _INNER_BRACKET_END.finditer(text):
+        start, rest = text[: end.end()], text[end.end() :]
+        name, unit = _split_brackets(start) or ("", "")
+        # In "dp (Pa) per cell" and "m (kg) / t (s)" the unit is not the whole column's.
+        if unit and not re.match(r" (per\b|[-+*/x×] )", rest):
+            return name + rest, unit
+    return None
+
+
 def _split_suffix(text: str) -> tuple[str, str] | None:
     for gap in re.finditer(r"(?<=\w)[_ ]", text):
         name, suffix = text[: gap.start()], re.sub("[ /]", "_", text[gap.end() :])
         unit, needed = _SUFFIXES.get(suffix) or _SUFFIXES.get(suffix.lower(), ("", ""))
-        if unit and re.search(needed, name):
+        if unit and re.search(needed, name) and not _START_OF_A_UNIT.search(name):
             return name, unit
     return None
 

@@ -1,0 +1,174 @@
+"""The words that are units, and pint's name for each.
+
+The list is closed, since pint finds a unit in nearly any letters: `cp` is a cup, `pa` a picoyear,
+`fin` a femtoinch and `mil` an angle.
+"""
+
+from collections import defaultdict
+from functools import cache
+
+# A gauge pressure and a standard volume have dimensions of their own, as they convert to plain
+# ones only with an ambient pressure or a reference state that the unit does not give.
+DEFINITIONS = (
+    "gauge = [gauge]",
+    "standard_volume = [standard_volume] = sl",
+    "a_weighted_decibel = [a_weighted_level] = dBA",
+    "cfm = foot ** 3 / minute",
+    "gpm = gallon / minute",
+    "lpm = liter / minute",
+    "year_of_days = 365.25 * day = yr",
+)
+
+_PREFIXES = {"p": "pico", "n": "nano", "u": "micro", "μ": "micro", "m": "milli", "c": "centi"}
+_PREFIXES |= {"d": "deci", "h": "hecto", "k": "kilo", "M": "mega", "G": "giga"}
+
+# Name -> (its spellings, the prefixes that it takes).
+_PREFIXED = {
+    "meter": ("m metre", "nuμmcdk"),
+    "gram": ("g", "uμmk"),
+    "second": ("s sec", "nuμm"),
+    "kelvin": ("K", "m"),
+    "mole": ("mol", "mk"),
+    "liter": ("L l litre", "nuμmcd"),
+    "newton": ("N", "uμmkM"),
+    "pascal": ("Pa", "uμmhkMG"),
+    "bar": ("bar", "m"),
+    "joule": ("J", "uμmkMG"),
+    "calorie": ("cal", "k"),
+    "watt": ("W", "nuμmkMG"),
+    "watt_hour": ("Wh", "mkMG"),
+    "hertz": ("Hz", "kMG"),
+    "radian": ("rad", "m"),
+    "ampere": ("A amp", "uμmk"),
+    "ampere_hour": ("Ah", "m"),
+    "volt": ("V", "uμmk"),
+    "ohm": ("Ω ohm Ohm", "uμmkM"),
+    "siemens": ("S", "uμmkM"),
+    "henry": ("H", "uμm"),
+    "tesla": ("T", "m"),
+    "poise": ("P", "c"),
+    "stokes": ("St", "c"),
+    "revolutions_per_minute": ("rpm", "k"),
+}
+_PLAIN = {
+    "inch": "in inch inches",
+    "thou": "mil mils thou th",
+    "micrometer": "micron microns",
+    "angstrom": "Å angstrom",
+    "foot": "ft foot feet",
+    "yard": "yd yard yards",
+    "mile": "mi mile miles",
+    "pound": "lb lbs lbm pound pounds",
+    "ounce": "oz ounce ounces",
+    "slug": "slug slugs",
+    "gram": "gm",
+    "metric_ton": "t tonne tonnes",
+    "kilomole": "kgmol",
+    "minute": "min mins minute minutes",
+    "hour": "h hr hrs hour hours",
+    "day": "d day days",
+    "week": "week weeks",
+    "month": "month months",
+    "year_of_days": "yr year years",
+    "degC": "C c degC celsius",
+    "degF": "F f degF fahrenheit",
+    "degR": "R degR rankine",
+    "kelvin": "k degK",
+    "watt": "w",
+    "joule": "j",
+    "newton": "n",
+    "volt": "v",
+    "meter": "M",
+    "degree": "° deg degs degree degrees",
+    "turn": "rev revs turn turns revolution revolutions",
+    "revolutions_per_second": "rps",
+    "newton*meter": "Nm",
+    "force_pound": "lbf",
+    "force_kilogram": "kgf",
+    "force_gram": "gf",
+    "dyne": "dyn dyne",
+    "psi": "psi",
+    "ksi": "ksi",
+    "force_pound/foot^2": "psf",
+    "atmosphere": "atm atmosphere atmospheres",
+    "torr": "torr",
+    "mmHg": "mmHg",
+    "cmHg": "cmHg",
+    "inHg": "inHg",
+    "mmH2O": "mmH2O",
+    "cmH2O": "cmH2O",
+    "mH2O": "mH2O",
+    "inH2O": "inH2O iwg iwc",
+    "ftH2O": "ftH2O",
+    "Btu": "Btu",
+    "kBtu": "kBtu",
+    "Btu/hour": "Btuh",
+    "erg": "erg",
+    "horsepower": "hp horsepower",
+    "VA": "VA",
+    "kVA": "kVA",
+    "ampere*second": "coulomb coulombs",
+    "cc": "cc",
+    "gallon": "gal gallon gallons",
+    "cfm": "cfm",
+    "gpm": "gpm",
+    "lpm": "lpm",
+    "gallon/hour": "gph",
+    "liter/hour": "lph",
+    "liter/second": "lps",
+    "milliliter/minute": "mlpm",
+    "foot^3/second": "cfs",
+    "meter^3/hour": "CMH",
+    "meter^3/minute": "CMM",
+    "standard_volume": "sl",
+    "standard_volume/minute": "slpm slm",
+    "meter/second": "mps",
+    "foot/second": "fps",
+    "foot/minute": "fpm lfm",
+    "mile/hour": "mph",
+    "kilometer/hour": "kph kmh",
+    "nautical_mile/hour": "knot knots",
+    "nautical_mile": "nmi",
+    "1/inch": "fpi ppi",
+    "percent": "% pct percent",
+    "permille": "‰ permille",
+    "ppm": "ppm",
+    "decibel": "dB decibel",
+    "a_weighted_decibel": "dBA",
+    "count": "count counts pcs cycle cycles fins pins",
+    "pixel": "px pixel pixels",
+    "dimensionless": "dimensionless",
+    "gauge": "gauge",
+}
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    names = {word: name for name, words in _PLAIN.items() for word in words.split()}
+    for name, (words, prefixes) in _PREFIXED.items():
+        long = [name, *(word for word in words.split() if len(word) > 3 or word in ("sec", "amp"))]
+        for short, prefix in [("", ""), *((short, _PREFIXES[short]) for short in prefixes)]:
+            written = [short + word for word in words.split()]
+            written += [prefix + word + plural for word in long for plural in ("", "s")]
+            names |= dict.fromkeys(written, prefix + name)
+    return names
+
+
+@cache
+def _in_any_case() -> dict[str, set[str]]:
+    names = defaultdict(set)
+    for word, name in _spellings().items():
+        names[word.lower()].add(name)
+    return names
+
+
+def meanings(word: str) -> set[str]:
+    """What the word may stand for. Its case counts only where that tells two units apart."""
+    if word in _spellings():
+        return {_spellings()[word]}
+    if "_" in word.strip("_") and len(word) > 6:  # pint's own, such as delta_degC or force_pound
+        return {word}
+    names = _in_any_case().get(word.lower(), set()) if len(word) > 1 else set()
+    if word.startswith("M") and word != "MM":
+        return names | {name.replace("milli", "mega") for name in names}
+    return names
