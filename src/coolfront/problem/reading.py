@@ -13,6 +13,7 @@ class Reading(Entry):
     """A column of a table: its last value, or its mean over the last `mean_over` rows.
 
     A `steady` monitor must have stopped drifting, to within `drift` if that is given.
+    `patch`, `field` and `where` choose among several rows for one time.
     """
 
     file: str
@@ -22,6 +23,13 @@ class Reading(Entry):
     mean_over: Annotated[int, Field(ge=1)] = 1
     steady: bool = True
     drift: Annotated[float, Field(gt=0)] | None = None
+    field: str | None = None
+    where: dict[str, str | float] = {}
+
+    @field_validator("where", mode="before")
+    @classmethod
+    def _in_one_order(cls, where: object) -> object:
+        return dict(sorted(where.items())) if isinstance(where, dict) else where
 
     @field_validator("file")
     @classmethod
@@ -29,6 +37,12 @@ class Reading(Entry):
         if not file or PureWindowsPath(file).anchor or ".." in PurePosixPath(file).parts:
             raise InputError(f"'{file}' must be a path inside the run's own folder.")
         return file
+
+    @property
+    def choices(self) -> dict[str, str | float]:
+        """What a row must hold, by column, to be read."""
+        named = {"patch": self.patch, "field": self.field}
+        return {name: value for name, value in named.items() if value is not None} | self.where
 
     @property
     def key(self) -> str:
