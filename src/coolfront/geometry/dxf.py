@@ -1,12 +1,12 @@
 """DXF drawings. One drawing unit is one unit of length, and z is ignored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 from pathlib import Path
 
 import numpy as np
-from ezdxf.disassemble import recursive_decompose
 from ezdxf.entities.dxfentity import DXFEntity
+from ezdxf.entities.insert import Insert
 from ezdxf.entities.spline import Spline
 from ezdxf.filemanagement import new, readfile
 from ezdxf.lldxf.const import DXFError
@@ -21,11 +21,12 @@ CURVES = {"ARC", "CIRCLE", "ELLIPSE", "LINE", "LWPOLYLINE", "POLYLINE", "SPLINE"
 
 
 def read_strokes(path: Path) -> list[Floats]:
-    """Text, dimensions and hatching are left out."""
+    """Text, dimensions, hatching and whatever the drawing does not show are left out."""
     try:
-        drawn = [e for e in readfile(path).modelspace() if e.dxftype() in {*CURVES, "INSERT"}]
-        curves = [entity for entity in recursive_decompose(drawn) if entity.dxftype() in CURVES]
-        strokes = [_segments(curve) for curve in curves]
+        document = readfile(path)
+        frozen = {layer.dxf.name.lower() for layer in document.layers if layer.is_frozen()}
+        off = {layer.dxf.name.lower() for layer in document.layers if layer.is_off()}
+        strokes = [_segments(curve) for curve in _shown(document.modelspace(), frozen, off)]
     except (DXFError, ValueError, IndexError, StopIteration, RecursionError) as error:
         reason = str(error).strip() or "it ends too soon"
         raise InputError(f"it is not valid DXF ({reason}). Export it again.") from error
@@ -42,6 +43,27 @@ def render(outlines: Sequence[Floats]) -> str:
     text = StringIO()
     document.write(text)
     return text.getvalue()
+
+
+def _shown(
+    entities: Iterable[DXFEntity], frozen: set[str], off: set[str], inherited: str = "0"
+) -> Iterator[DXFEntity]:
+    """The visible curves, with blocks placed.
+
+    What a block has on layer 0 takes the layer of its insert. Freezing that layer hides the whole
+    block, but switching it off leaves the block's other layers in view.
+    """
+    for entity in entities:
+        if entity.dxftype() not in {*CURVES, "INSERT"} or entity.dxf.invisible:
+            continue
+        layer = inherited if entity.dxf.layer == "0" else entity.dxf.layer.lower()
+        if layer in frozen:
+            continue
+        if isinstance(entity, Insert):
+            for placed in entity.multi_insert() if entity.mcount > 1 else [entity]:
+                yield from _shown(placed.virtual_entities(), frozen, off, layer)
+        elif layer not in off:
+            yield entity
 
 
 def _segments(entity: DXFEntity) -> list[Floats]:

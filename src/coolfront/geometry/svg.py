@@ -1,5 +1,6 @@
 """SVG drawings. One user unit is one unit of length, and y is negated, since SVG's points down."""
 
+import re
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
@@ -15,6 +16,7 @@ from coolfront.geometry.bezier import line, quadratic
 from coolfront.geometry.raster import Frame
 
 _FLIP = np.array([1, -1])
+_SHOWN_ONLY_BY_REFERENCE = ("marker", "mask", "symbol")
 
 
 def read_strokes(path: Path) -> list[Floats]:
@@ -23,12 +25,15 @@ def read_strokes(path: Path) -> list[Floats]:
         # Without these, coordinates stay in user units instead of being scaled to screen pixels.
         for name in ("viewBox", "width", "height"):
             root.attrib.pop(name, None)
+        _prepare(root)
         drawing = svgelements.SVG.parse(
             BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise"
         )
         if not isinstance(drawing, svgelements.SVG):
             raise ValueError("its root is not <svg>")
-        shapes = [item for item in drawing.elements() if isinstance(item, svgelements.Shape)]
+        shapes = list(_shown(drawing))
+        # Beside painted shapes, one with no fill and no stroke is an editor's bounding box.
+        shapes = [shape for shape in shapes if _is_painted(shape)] or shapes
         strokes = [stroke for shape in shapes for stroke in _strokes(shape)]
     except (ElementTree.ParseError, ValueError, TypeError, IndexError, RecursionError) as error:
         reason = str(error) or "bad path data"
@@ -61,6 +66,38 @@ def render(outlines: Sequence[Floats]) -> str:
         ElementTree.SubElement(root, "path", d=f"M {_numbers(outline[0, 0])} {curves} Z")
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _prepare(root: ElementTree.Element) -> None:
+    """The parser draws masks and the like in place, and applies a style only to what follows it."""
+    for parent in list(root.iter()):
+        for position, child in enumerate(parent):
+            if child.tag.rpartition("}")[2] in _SHOWN_ONLY_BY_REFERENCE:
+                parent[position] = ElementTree.Element("defs")
+                parent[position].append(child)
+        if "style" in parent.attrib:
+            parent.set("style", parent.attrib["style"].replace("!important", ""))
+    sheets = "".join(style.text or "" for style in root.iterfind(".//{*}style"))
+    for style in root.iterfind(".//{*}style"):
+        style.clear()
+    root.insert(0, ElementTree.Element("style"))
+    root[0].text = sheets.replace("!important", "")
+
+
+def _shown(item: Any) -> Iterator[Any]:
+    """The parser has left out `display: none`. Unlike that, a child may undo `visibility`."""
+    if re.fullmatch(r"[0.]+%?", str(item.values.get("opacity", "")).strip()):
+        return
+    if isinstance(item, svgelements.Shape):
+        if item.values.get("visibility", "").strip() not in ("hidden", "collapse"):
+            yield item
+    elif isinstance(item, svgelements.Group | svgelements.Use):
+        for child in item:
+            yield from _shown(child)
+
+
+def _is_painted(shape: Any) -> bool:
+    return any(shape.values.get(paint, "none") != "none" for paint in ("fill", "stroke"))
 
 
 def _strokes(shape: Any) -> Iterator[list[Floats]]:
