@@ -32,8 +32,9 @@ class Binding:
         column = table.find(entry.column or name) or table.find(column_name(name, entry))
         if column is None:
             return None
+        unit = column.unit or ("1" if table.holds_shares(column) else "")
         try:
-            return cls(table, column, *conversion(column.unit, entry.unit, entry.difference))
+            return cls(table, column, *conversion(unit, entry.unit, entry.difference))
         except InputError as error:
             place = f"{table.path}, column '{column.header}', for {name}"
             raise InputError(f"{place}: {error}") from error

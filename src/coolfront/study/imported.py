@@ -18,7 +18,7 @@ from coolfront.study.definition import DataSettings, Definition
 from coolfront.study.row_points import row_points, runs_of_rows
 from coolfront.study.run import Run
 from coolfront.study.wording import counted, listed
-from coolfront.tables import Row, Table, read_table
+from coolfront.tables import Ending, Row, Table, read_table
 
 BLANK = "the row has no results."
 
@@ -95,16 +95,10 @@ def import_runs(definition: Definition, tables: list[Table]) -> Imported:
 def _run(run_id: str, row: Row, design: Design, cells: dict[str, float | None]) -> Run:
     results = {name: v for name, v in cells.items() if v is not None and not math.isnan(v)}
     marked = [name for name, value in cells.items() if value is not None and name not in results]
-    if row.failure:
-        # What a file calls invalid or out of date need not be the design's fault.
-        return Run(
-            run_id,
-            "imported",
-            "failed",
-            design,
-            failure=row.failure,
-            excused="fail" not in row.failure.lower(),
-        )
+    if row.ending is Ending.FAILED:
+        return Run(run_id, "imported", "failed", design, failure=row.failure)
+    if row.ending is Ending.VOID and (results or marked):
+        return Run(run_id, "imported", "failed", design, failure=row.failure, excused=True)
     if marked:
         return Run(
             run_id, "imported", "failed", design, failure=f"{marked[0]} is marked as failed."

@@ -15,7 +15,7 @@ from coolfront.tables.limits import LIMITS, check_extent, check_limit
 # A sheet that is not wanted may be past the limits, so long as it can be loaded.
 _MAX_AREA = 5 * LIMITS["cells"]
 _FILLED_XLSX_CELL = re.compile(rb'c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)><(?!/)')
-_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def check_archive(path: Path, content: bytes) -> None:
@@ -39,22 +39,25 @@ def _check_xlsx(path: Path, sheet: bytes) -> None:
     for cell in _FILLED_XLSX_CELL.finditer(sheet):
         letters.add(cell[1])
         last_row = max(last_row, int(cell[2]))
-    last_letters = max(letters, key=lambda name: (len(name), name))
-    last_column = sum((code - 64) * 26**place for place, code in enumerate(last_letters[::-1]))
-    _check_area(path, last_row, last_column)
+    _check_area(path, last_row, max(map(column_number, letters)))
+
+
+def column_number(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    return sum((code - 64) * 26**place for place, code in enumerate(letters[::-1]))
 
 
 def _check_ods(path: Path, content: bytes) -> None:
     """Rows and cells carry a repeat count, and the empty ones run to the edge of the sheet."""
     row = last_row = last_column = 0
     for _, element in iterparse(io.BytesIO(content)):
-        if element.tag == f"{_ODS}table":
+        if element.tag == f"{ODS}table":
             row = last_row = last_column = 0
-        elif element.tag == f"{_ODS}table-row":
-            row += int(element.get(f"{_ODS}number-rows-repeated", 1))
+        elif element.tag == f"{ODS}table-row":
+            row += int(element.get(f"{ODS}number-rows-repeated", 1))
             column = 0
             for cell in element:
-                column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+                column += int(cell.get(f"{ODS}number-columns-repeated", 1))
                 if len(cell) or any(name.endswith("}value-type") for name in cell.attrib):
                     last_row, last_column = row, max(last_column, column)
             _check_area(path, last_row, last_column)

@@ -37,6 +37,10 @@ class StoredNumber(str):
     """The text of a workbook's number cell, in which a point is surely the decimal mark."""
 
 
+class StoredShare(StoredNumber):
+    """A number that its workbook shows as a percentage: 0.3, shown as 30%."""
+
+
 def clean(text: str) -> str:
     return (text if text.isascii() else normalize("NFC", text.translate(_PLAIN_FORMS))).strip()
 

@@ -6,18 +6,16 @@ from pathlib import Path
 
 from coolfront.errors import InputError
 from coolfront.tables.blocks import Block, last_invalidation, read_blocks
-from coolfront.tables.cells import decimal_marks, is_failure, unescape
-from coolfront.tables.headers import Column, fold, make_column, names_runs
+from coolfront.tables.cells import decimal_marks, unescape
+from coolfront.tables.headers import Column, make_column, names_runs
 from coolfront.tables.limits import check_extent, check_limit
 from coolfront.tables.records import Dialect, Record
+from coolfront.tables.status import Ending, Status, status_of, tells_status
 from coolfront.tables.table import Form, Row, Table
 from coolfront.tables.text import read_text
 from coolfront.tables.workbook import is_workbook, read_sheet
 
-_STATUS_NAME = re.compile(r"(run|case|solver|solution|update|design|job)?(status|state)")
 _SERIAL_NAME = re.compile(r"[^\W\d]+[ _-]?\d+|Base DP")
-_FAILED = re.compile(r"(?<!no )\b(fail|error|diverg|crash|abort|cancel|killed|not succe)", re.I)
-_OUT_OF_DATE = re.compile(r"needs update|out.of.date|outdated|update required", re.I)
 
 
 def read_table(path: Path, sheet: str | None = None) -> Table:
@@ -29,17 +27,18 @@ def read_table(path: Path, sheet: str | None = None) -> Table:
     check_limit(path, count, "rows")
     columns, slots = _merge_columns(blocks)
     check_extent(path, count, len(columns))
-    statuses = [column for column in columns if _STATUS_NAME.fullmatch(fold(column.name))]
-    invalidation = last_invalidation(records)
-    rows = []
+    lines = {}
     for block, places in zip(blocks, slots, strict=True):
         for record in block.rows:
             placed = dict(zip(places, record.cells, strict=False))
-            cells = tuple(unescape(placed.get(column.index, "")) for column in columns)
-            failure = _failed_status(cells, statuses, columns)
-            if record.line < invalidation:
-                failure = f"declared invalid by Workbench on line {invalidation}"
-            rows.append(Row(record.line, cells, failure))
+            lines[record.line] = tuple(unescape(placed.get(c.index, "")) for c in columns)
+    telling = [c for c in columns if tells_status(c, [cells[c.index] for cells in lines.values()])]
+    last = last_invalidation(records)
+    invalid = Status(Ending.VOID, f"declared invalid by Workbench on line {last}")
+    rows = [
+        Row(line, cells, *(invalid if line < last else status_of(cells, telling, columns)))
+        for line, cells in lines.items()
+    ]
     label = _find_label(columns, rows)
     values = (row.cells[column.index] for column in columns if column != label for row in rows)
     form = Form(dialect, _heading(blocks[-1]), slots[-1], frozenset(decimal_marks(values)))
@@ -84,20 +83,6 @@ def _merge_columns(blocks: list[Block]) -> tuple[tuple[Column, ...], list[tuple[
             places.append(columns[key].index)
         slots.append(tuple(places))
     return tuple(columns.values()), slots
-
-
-def _failed_status(
-    cells: tuple[str, ...], statuses: list[Column], columns: tuple[Column, ...]
-) -> str | None:
-    for column in statuses:
-        status = cells[column.index]
-        # Fluent keeps the old outputs of a design point whose inputs have been changed.
-        is_stale = _OUT_OF_DATE.search(status) and any(
-            cells[output.index] for output in columns if output.is_fluent_output
-        )
-        if is_failure(status) or _FAILED.search(status) or is_stale:
-            return f"its {column.name} is '{status}'"
-    return None
 
 
 def _find_label(columns: tuple[Column, ...], rows: list[Row]) -> Column | None:

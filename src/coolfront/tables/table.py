@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from coolfront.errors import InputError
+from coolfront.problem.units import tidy
 from coolfront.tables.cells import (
+    StoredShare,
     decimal_marks,
     is_blank,
     is_failure,
@@ -18,6 +20,7 @@ from coolfront.tables.cells import (
 )
 from coolfront.tables.headers import WORKBENCH_ID, Column, fold, keeps_books
 from coolfront.tables.records import Dialect
+from coolfront.tables.status import Ending, tells_status
 
 _NUMBERED = re.compile(r"(\D*|\d+\.)(\d{1,15})(?: \(Current\))?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,4}([./-])(\d\d?|[A-Za-z]{3})\1\d{2,4}\b")
@@ -25,8 +28,11 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,4}([./-])(\d\d?|[A-Za-z]{3})\1\d{2,4}\
 
 @dataclass(frozen=True)
 class Row:
+    """`failure` says why the ending is not a good one."""
+
     line: int
     cells: tuple[str, ...]
+    ending: Ending = Ending.GOOD
     failure: str | None = None
 
 
@@ -71,7 +77,8 @@ class Table:
         values: list[float | None] = []
         for row, cell in zip(self.rows, cells, strict=True):
             try:
-                values.append(self._number(cell, marks))
+                is_percent = isinstance(cell, StoredShare) and column.is_in_percent
+                values.append(tidy(100 * float(cell)) if is_percent else self._number(cell, marks))
             except ValueError as error:
                 if lenient:
                     values.append(math.nan)
@@ -92,7 +99,13 @@ class Table:
     def is_bookkeeping(self, column: Column) -> bool:
         filled = [cell for cell in self._cells(column) if cell]
         is_dates = bool(filled) and all(map(_DATE.match, filled))
-        return column == self.label or keeps_books(column, filled) or is_dates
+        is_status = tells_status(column, filled)
+        return column == self.label or keeps_books(column, filled) or is_dates or is_status
+
+    def holds_shares(self, column: Column) -> bool:
+        """Whether its numbers are fractions of one, which the workbook shows as percentages."""
+        cells = self._cells(column)
+        return not column.is_in_percent and any(isinstance(cell, StoredShare) for cell in cells)
 
     def next_labels(self, count: int) -> list[str]:
         """Labels that no row has, continuing the pattern of the last ones if they have one."""

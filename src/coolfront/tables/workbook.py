@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
@@ -10,8 +11,9 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 
 from coolfront.errors import InputError, nearest_hint
 from coolfront.tables.archive import check_archive
-from coolfront.tables.cells import StoredNumber, clean
+from coolfront.tables.cells import StoredNumber, StoredShare, clean
 from coolfront.tables.limits import check_extent
+from coolfront.tables.percentages import percent_cells
 from coolfront.tables.records import Record
 
 
@@ -24,10 +26,18 @@ def read_sheet(path: Path, content: bytes, sheet: str | None) -> list[Record]:
         check_archive(path, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is not None:
-            return _records(path, book, _find_sheet(path, book.sheet_names, sheet))
+            return _records(path, content, book, _find_sheet(path, book.sheet_names, sheet))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {name: _records(path, book, name) for name in visible}
-    except (CalamineError, BadZipFile, ParseError, ValueError, RuntimeError, zlib.error) as error:
+        sheets = {name: _records(path, content, book, name) for name in visible}
+    except (
+        CalamineError,
+        BadZipFile,
+        ParseError,
+        KeyError,
+        ValueError,
+        RuntimeError,
+        zlib.error,
+    ) as error:
         raise InputError(
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx, ods or CSV."
         ) from error
@@ -49,19 +59,23 @@ def _find_sheet(path: Path, names: list[str], wanted: str) -> str:
     raise InputError(f"{path} has no sheet '{wanted}'. {nearest_hint(wanted, names)}")
 
 
-def _records(path: Path, book: CalamineWorkbook, name: str) -> list[Record]:
+def _records(path: Path, content: bytes, book: CalamineWorkbook, name: str) -> list[Record]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
     check_extent(path, last_row + 1, last_column + 1)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    texts = [tuple(_text(value) for value in row) for row in rows]
+    rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    shares = percent_cells(content, name)
+    texts = [
+        tuple(_text(value, (line, place) in shares) for place, value in enumerate(row, start=1))
+        for line, row in enumerate(rows, start=1)
+    ]
     records = (Record(line, cells) for line, cells in enumerate(texts, start=1))
     return [record for record in records if record.filled]
 
 
-def _text(value: object) -> str:
+def _text(value: object, is_share: bool) -> str:
     if isinstance(value, CellError):
         return value.value
-    if isinstance(value, float):
-        return StoredNumber(repr(value).removesuffix(".0"))
+    if isinstance(value, float | int) and not isinstance(value, bool):
+        return (StoredShare if is_share else StoredNumber)(repr(value).removesuffix(".0"))
     return clean(str(value))
