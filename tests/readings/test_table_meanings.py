@@ -93,8 +93,8 @@ STATUSES = {
     Ending.FAILED: "Failed|Diverged|Error|Crashed|aborted|Not converged|NOT_CONVERGED|NotConverged"
     "|Solution did not converge|unconverged|TIMEOUT|run timed out|SOLVER_ERROR|Not succeeded"
     "|Unsuccessful|Floating point exception|OUT_OF_MEMORY|Max iterations reached|Done with errors",
-    Ending.VOID: "Out of date|Needs Update|OUT_OF_DATE|Invalid|Cancelled|Running|Interrupted"
-    "|Licence error|Aborted by user|n/a",
+    Ending.OUTDATED: "Out of date|Needs Update|OUT_OF_DATE|Running",
+    Ending.VOID: "Invalid|Cancelled|Interrupted|Licence error|Aborted by user|n/a",
     Ending.GOOD: "|OK|Done|Converged|Up to date|Updated|Succeeded|Valid|No errors|0 errors"
     "|Finished without error|Converged (error 1e-6)|Installed|steady",
 }
@@ -119,6 +119,15 @@ def test_a_status_by_another_name_fails_rows_and_is_no_variable(cli, tmp_path, n
     study = tmp_path / "study.toml"
     assert list(tomllib.loads(study.read_text())["variables"]) == ["width", "speed"]
     assert [run.status for run in verdict_of(study).runs] == ["done", "failed", "done"] * 3
+
+
+def test_an_outdated_row_loses_its_results_and_a_planned_one_waits(tmp_path):
+    rows = [["A", 3, 0.2, 50, 9, "Out of date"], ["B", 4, 0.3, "", "", "pending"]]
+    runs = verdict_of(table_study(tmp_path, rows, "case,width,speed,t_max,dp,Status")).runs
+    assert [(run.failure, run.excused, run.results) for run in runs] == [
+        ("its Status is 'Out of date'", True, {}),
+        ("the row has no results.", True, {}),
+    ]
 
 
 def test_a_diverged_row_steers_the_search_as_a_failed_one(tmp_path):

@@ -97,7 +97,7 @@ def _run(run_id: str, row: Row, design: Design, cells: dict[str, float | None]) 
     marked = [name for name, value in cells.items() if value is not None and name not in results]
     if row.ending is Ending.FAILED:
         return Run(run_id, "imported", "failed", design, failure=row.failure)
-    if row.ending is Ending.VOID and (results or marked):
+    if row.ending is Ending.VOID or (row.ending is Ending.OUTDATED and (results or marked)):
         return Run(run_id, "imported", "failed", design, failure=row.failure, excused=True)
     if marked:
         return Run(

@@ -10,11 +10,14 @@ from coolfront.tables.headers import Column, fold
 
 
 class Ending(Enum):
-    """A run FAILED if the solver could not solve its design. VOID results say nothing of it."""
+    """A run FAILED if the solver could not solve its design. The others do not blame the design:
+    a VOID run came to nothing, and an OUTDATED row is yet to get its results.
+    """
 
     GOOD = "good"
     FAILED = "failed"
     VOID = "void"
+    OUTDATED = "outdated"
 
 
 class Status(NamedTuple):
@@ -24,7 +27,7 @@ class Status(NamedTuple):
 
 _OF_A_RUN = r"(run|case|solver?|solution|update|design(point)?|dp|job|sim(ulation)?|cfd|exit|mesh)?"
 _STATUS_NAME = re.compile(rf"{_OF_A_RUN}(convergence)?(status|state)")
-_STATUS_NAME_IF_WORDS = re.compile(rf"{_OF_A_RUN}(result|outcome|convergence)")
+_STATUS_NAME_IF_WORDS = re.compile(rf"{_OF_A_RUN}(outcome|convergence)")
 _YES, _NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
 _FAILING_FLAGS = {"converged": _NO, "success": _NO, "diverged": _YES, "crashed": _YES}
 
@@ -65,7 +68,7 @@ def status_of(cells: Sequence[str], telling: Sequence[Column], columns: Sequence
     for column in reversed(telling):
         text = cells[column.index]
         found[_ending(column, text, is_waiting)] = f"its {column.name} is '{text}'"
-    for ending in (Ending.FAILED, Ending.VOID):
+    for ending in (Ending.FAILED, Ending.VOID, Ending.OUTDATED):
         if ending in found:
             return Status(ending, found[ending])
     return Status()
@@ -77,7 +80,7 @@ def _ending(column: Column, text: str, is_waiting: bool) -> Ending:
     words = _HARMLESS.sub("", re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", " ", text).lower())
     if _FAILED.search(words):
         return Ending.VOID if _NOT_THE_DESIGN.search(words) else Ending.FAILED
+    if _VOID.search(words) or (is_failure(text) and "error" not in text.lower()):
+        return Ending.VOID
     # Fluent keeps the old outputs of a design point whose inputs have been changed.
-    is_stale = _OUT_OF_DATE.search(words) and not is_waiting
-    is_void = is_stale or _VOID.search(words) or (is_failure(text) and "error" not in text.lower())
-    return Ending.VOID if is_void else Ending.GOOD
+    return Ending.OUTDATED if _OUT_OF_DATE.search(words) and not is_waiting else Ending.GOOD
