@@ -4,6 +4,7 @@ import re
 
 import pytest
 from studies import PLATE, edit, plate_rows, read_csv, table_study, verdict_of, write
+from verdicts import noted
 
 from coolfront import InputError, Study
 
@@ -18,10 +19,6 @@ HAND_MADE = [
 
 def ids(runs):
     return [run.id for run in runs]
-
-
-def noted(verdict, *fragments):
-    return any(all(fragment in note for fragment in fragments) for note in verdict.notes)
 
 
 def test_the_knee_of_the_feasible_front_is_recommended(tmp_path):

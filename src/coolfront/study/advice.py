@@ -72,6 +72,8 @@ def advise(
         return Advice(
             True, "Make the solves in next.csv, which complete earlier runs, and run again."
         )
+    if finished and (row := selection.unconfirmed) and selection.recommended is None:
+        return Advice(True, f"Raise `budget` and run again, for the simulator to confirm {row.id}.")
     if problem.space.image is not None and finished:
         return _after_images(history)
     if finished:

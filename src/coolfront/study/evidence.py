@@ -31,12 +31,11 @@ class Evidence:
 
     @classmethod
     def of(cls, history: History, held_off: Collection[str], presuming: bool) -> Self:
+        """`presuming` takes the simulator to bear out the rows that it has not been given."""
         problem = history.problem
         done = [run for run in history.having("done") if run.id not in held_off]
         eligible = {run.id for run in done} - history.unconfirmed
-        if presuming:
-            presumed = {row.id: row for row in history.unasked_rows if row.id not in held_off}
-            done, eligible = [presumed.get(r.id, r) for r in done], eligible | presumed.keys()
+        eligible |= history.unasked if presuming else set()
         # A row that the simulator has not borne out says nothing of a design, unless it is trusted.
         credible = [run for run in done if run.id in eligible or run.trusted]
         if not credible:

@@ -142,11 +142,13 @@ class History:
         return {row.id for a in self.agreements for row in a.rows if not a.vouches_for(row)}
 
     @cached_property
-    def unasked_rows(self) -> list[Run]:
-        """The rows that the simulator has not been given, as it would probably solve them."""
-        rows = [r for a in self.agreements for r in a.corrected or a.rows if r.id not in a.twins]
-        space = self.problem.space
-        return list(compress(rows, space.room(self.designs(rows), space.encode(self.left_out))))
+    def unasked(self) -> set[str]:
+        """Those of them that it has not been given, in tables that it does not disagree with."""
+        rows = [
+            r for a in self.agreements if not a.conflicts for r in a.rows if r.id not in a.twins
+        ]
+        room = self.problem.space.room(self.designs(rows), self.problem.space.encode(self.left_out))
+        return {row.id for row in compress(rows, room)} & self.unconfirmed
 
     def bands(self, runs: list[Run]) -> dict[str, Floats]:
         """A built-in model's error in each response of these finished runs."""

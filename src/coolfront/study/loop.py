@@ -11,16 +11,15 @@ from itertools import count
 from pathlib import Path
 
 from coolfront.errors import CoolfrontError
-from coolfront.problem.service import NOMINAL, Point
+from coolfront.problem.service import Point
 from coolfront.simulators.base import Outcome
 from coolfront.simulators.executor import Executor
-from coolfront.study.confirmation import confirmations, confirming
+from coolfront.study.confirmation import confirmation
 from coolfront.study.due import corners, work_ahead
 from coolfront.study.faults import FIRST_RUNS, Outage, check_first_runs, failure_with_log
 from coolfront.study.history import History
 from coolfront.study.progress import Progress, Watcher
 from coolfront.study.queueing import Task, queue_up
-from coolfront.study.run import Suggestion
 from coolfront.study.solver_units import SolverUnits
 from coolfront.study.store import Store
 from coolfront.study.suggest import suggest
@@ -92,28 +91,22 @@ class Coordinator:
     def _choose(self, wanted: int) -> None:
         problem = self._history.problem
         has_room = self._returned + len(self._unfinished) < self._budget
-        if not (has_room or problem.toleranced or self._history.tables):
+        if not (has_room or problem.toleranced):
             return
         self._report("choosing")
         history = self._history = self._history.refreshed(self._store)
-        due, suggestions = corners(history, is_last=False), self._confirming(history, is_last=False)
-        if has_room and not (due or suggestions):
+        due, suggestions = corners(history, is_last=False), []
+        if has_room and not due:
             designs = -(-wanted // len(problem.condition_names))
-            suggestions = suggest(
-                history.search_situation, max(self._definition.file.search.batch or 1, designs)
-            )
+            designs = max(self._definition.file.search.batch or 1, designs)
+            suggestions = suggest(history.search_situation, designs)
+            suggestions = confirmation(history, len(suggestions)) or suggestions
         if not (due or suggestions or self._under_way):
-            suggestions = self._confirming(history, is_last=True)
-            due = [] if suggestions else corners(history, is_last=True)
+            due = corners(history, is_last=True)
         # Were a corner ever not recognised when it came back, it must not be solved for ever.
         due = [(run, point) for run, point in due if (run.id, point) not in self._asked]
         self._asked |= {(run.id, point) for run, point in due}
         self._queue += map(self._counted, queue_up(history, self._store, suggestions, due))
-
-    def _confirming(self, history: History, is_last: bool) -> list[Suggestion]:
-        rows = [r for r in confirmations(history, is_last) if (r.id, NOMINAL) not in self._asked]
-        self._asked |= {(row.id, NOMINAL) for row in rows}
-        return list(map(confirming, rows))
 
     def _dispatch(self, task: Task) -> None:
         solve, directory = task.solve, self._store.directory.resolve()

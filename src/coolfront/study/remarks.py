@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from coolfront.search.sample import needs_first_runs
-from coolfront.study.confirmation import unconfirmed_notes
 from coolfront.study.history import History
 from coolfront.study.selection import Selection
 from coolfront.study.suspects import Suspect, held_off
@@ -26,7 +25,6 @@ def remarks(
         *_on_failures(history),
         *_on_suspects(history, suspects),
         *(note for agreement in history.agreements for note in agreement.notes),
-        *unconfirmed_notes(history, selection),
         *_on_the_model(history, unskilled),
         *_on_the_pick(history, selection),
     ]
@@ -87,6 +85,13 @@ def _on_the_pick(history: History, selection: Selection) -> list[str]:
         notes.append(
             f"{counted(len(outside), 'run')} outside today's bounds or rules, trained on but never "
             f"recommended: {listed(outside)}."
+        )
+    if (row := selection.unconfirmed) is not None:
+        how = "The last run of the budget does that, unless the search finds better."
+        if history.situation.left < 1 and not history.having("pending"):
+            how = "Raise `budget` by one and run again."
+        notes.append(
+            f"Run {row.id} of a table looks best, but the simulator has to confirm it. {how}"
         )
     if selection.overruled:
         pairs = [f"{run_id} (run {other})" for run_id, other in selection.overruled.items()]

@@ -1,7 +1,7 @@
 """The front of the simulated runs, and the one to build."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -27,6 +27,7 @@ class Selection:
     `tightest` has the pick's worst credible value of each limited response. `overruled` names, for
     each run that meets the limits itself, a run of its design that does not. `within_error` holds
     the runs that were passed over because they keep a limit by less than its possible error.
+    `unconfirmed` is a table's row that would be recommended, had the simulator borne it out.
     """
 
     front: list[Run] = field(default_factory=list)
@@ -37,6 +38,7 @@ class Selection:
     tightest: dict[str, float] = field(default_factory=dict)
     overruled: dict[str, str] = field(default_factory=dict)
     within_error: list[Run] = field(default_factory=list)
+    unconfirmed: Run | None = None
 
     @property
     def pick(self) -> Run | None:
@@ -44,8 +46,15 @@ class Selection:
         return self.recommended or self.closest
 
 
-def select(history: History, held_off: Collection[str], presuming: bool = False) -> Selection:
-    """`presuming` takes the simulator to confirm every row that it has not yet been asked about."""
+def select(history: History, held_off: Collection[str]) -> Selection:
+    """Rows that await the simulator's word shape the front, but none is recommended."""
+    presumed = _select(history, held_off, presuming=True)
+    if (row := presumed.recommended) is None or row.id not in history.unconfirmed:
+        return presumed
+    return replace(_select(history, held_off, presuming=False), closest=None, unconfirmed=row)
+
+
+def _select(history: History, held_off: Collection[str], presuming: bool) -> Selection:
     problem, evidence = history.problem, Evidence.of(history, held_off, presuming)
     runs, results, overruled = evidence.runs, evidence.worst, evidence.overruled
     if not runs:

@@ -11,7 +11,6 @@ from coolfront.search.sample import needs_first_runs
 from coolfront.search.scan import Scan, scan
 from coolfront.study.advice import Advice, TrackRecord, advise
 from coolfront.study.cautions import Caution, find_cautions
-from coolfront.study.confirmation import confirmations
 from coolfront.study.due import corners, missing_conditions
 from coolfront.study.history import History
 from coolfront.study.models import own_scores, unskilled
@@ -269,9 +268,6 @@ def _is_finished(history: History) -> bool:
         len(run.corners) < sum(bool(p.corner) for p in run.parts) for run in history.runs
     )
     if is_solving or missing_conditions(history) or corners(history, is_last=True):
-        return False
-    is_checking = any(t.status == "pending" for a in history.agreements for t in a.twins.values())
-    if is_checking or confirmations(history, is_last=True):
         return False
     if budget is not None and history.returned >= budget:
         return True

@@ -15,7 +15,7 @@ _NEAREST = 0.01  # a run on the floor may repeat the design of one above it
 
 
 def has_floor(training: Training) -> bool:
-    return training.keeps_sign and 1 < np.count_nonzero(training.values == 0) < len(training)
+    return training.keeps_sign and 1 < int(np.sum(training.values == 0)) < len(training)
 
 
 def uncut(training: Training) -> tuple[Floats, Span]:
