@@ -33,10 +33,19 @@ UNCHECKED_SHAPE, UNCHECKED_PRANDTL = 0.20, 0.15
 BUOYANCY_RULES = 100  # times the Richardson number at which it starts to count
 BUOYANT_FILM, BUOYANT_FRICTION = 0.5, 0.25
 
-COOLEST_POINT = 1.5  # times the film's error: it lies by the inlet, where the film changes fastest
+# The error of the film at the coolest point, in the checked regime. That point lies by the inlet,
+# where the film changes fastest.
+CHECKED_LOCAL_FILM = 0.15
+BY_THE_MEAN_FILM = ("t_max", "t_peak", "t_mean", "t_mean_peak", "t_source", "t_wall", "t_outlet")
+BY_THE_LOCAL_FILM = ("t_min", "t_min_lowest", "t_spread", "cell_spread")
 SPLIT_OVER_FRICTION = 1.5  # the relative error of a pass's flow, over that of the pressure drop
 STARVED_PASS = 0.2  # the share of that error, in the coolant's rise, that the plate leaves
 MESH = {"flux": 0.01, "module": 0.005}  # of a rise
+
+AT_THE_END = {
+    **{name: f"{name}_end" for name in ("t_max", "t_source", "t_wall", "t_outlet")},
+    **{"t_peak": "t_max_end", "t_mean_peak": "t_mean", "t_min_lowest": "t_min"},
+}
 
 
 def accuracy(inputs: Mapping[str, Any], outputs: Mapping[str, float]) -> Accuracy:
@@ -78,48 +87,24 @@ def _hydraulic_bands(regime: Regime, friction: float) -> dict[str, float]:
 
 def _thermal_bands(regime: Regime, film_error: float, imbalance_error: float) -> dict[str, float]:
     case, found = regime.case, regime.outputs
-    inlet, is_transient = case.inlet_temperature, case.load == "module"
-    start = case.initial_temperature if is_transient else None
-    start = inlet if start is None else start
-    film = film_error * regime.film_drop
-    split = (
-        STARVED_PASS * imbalance_error * abs(found.get("t_outlet_end", found["t_outlet"]) - inlet)
-    )
-
-    def of_temperature(value: float, convective: float) -> float:
-        mesh = MESH[case.load] * min(abs(value - inlet), abs(value - start))
-        return math.hypot(convective, split) + mesh
-
-    def of_spread(value: float) -> float:
-        """An error that the whole film shares moves both ends alike."""
-        convective = COOLEST_POINT * film_error * min(value, regime.film_drop)
-        return math.hypot(convective, split) + MESH[case.load] * value
-
-    hot = ("t_max", "t_peak", "t_mean", "t_mean_peak", "t_source", "t_wall")
-    convective = dict.fromkeys(hot, film) | dict.fromkeys(_COOLEST, COOLEST_POINT * film)
-    if is_transient:  # the film decides how soon the stored heat reaches the outlet
-        convective["t_outlet"] = film_error * min(regime.film_drop, abs(found["t_outlet"] - inlet))
-    bands = {"film_drop": film}
+    inlet, mesh = case.inlet_temperature, MESH[case.load]
+    warming = abs(found.get("t_outlet_end", found["t_outlet"]) - inlet)
+    split = STARVED_PASS * imbalance_error * warming
+    local_error = math.sqrt(film_error**2 - CHECKED_FILM**2 + CHECKED_LOCAL_FILM**2)
+    errors = dict.fromkeys(BY_THE_MEAN_FILM, film_error)
+    errors |= dict.fromkeys(BY_THE_LOCAL_FILM, local_error)
+    if case.load == "flux":
+        del errors["t_outlet"]  # the energy balance gives it
+    bands = {"film_drop": film_error * regime.film_drop}
     for name, value in found.items():
-        kind = name.removesuffix("_end")
-        if kind in convective:
-            bands[name] = of_temperature(value, convective[kind])
-        elif kind in ("t_spread", "cell_spread"):
-            bands[name] = of_spread(value)
-    for name, end in _ENDS.items():
-        # The initial temperature is exact, unless a later one may pass it.
-        if is_transient and found.get(name) == start and end in found:
-            bands[name] = max(bands[end] - abs(found[end] - start), 0)
+        if (kind := name.removesuffix("_end")) in errors:
+            size = value if kind.endswith("_spread") else abs(value - inlet)
+            film = errors[kind] * min(regime.film_drop, size)
+            bands[name] = math.hypot(film, split) + mesh * size
+    if case.load == "module":
+        start = inlet if case.initial_temperature is None else case.initial_temperature
+        for name, end in AT_THE_END.items():
+            # The initial temperature is exact, unless a later one may pass it.
+            if end in found and math.isclose(found[name], start, abs_tol=1e-9):
+                bands[name] = max(bands[end] - abs(found[end] - start), 0)
     return bands
-
-
-_COOLEST = ("t_min", "t_min_lowest")
-_ENDS = {
-    "t_max": "t_max_end",
-    "t_peak": "t_max_end",
-    "t_source": "t_source_end",
-    "t_outlet": "t_outlet_end",
-    "t_wall": "t_wall_end",
-    "t_mean_peak": "t_mean",
-    "t_min_lowest": "t_min",
-}
