@@ -1,15 +1,16 @@
 """The cold plate against stored CFD and published runs: `python benchmarks/cold_plate/accuracy.py`.
 
-It prints the tables of docs/cold-plate-validation.md, in about 10 CPU seconds.
+It prints the tables of docs/cold-plate-validation.md, in about 20 CPU seconds.
 """
 
 import csv
+from collections import defaultdict
 
 import numpy as np
 from common import ROOT, WATER, Row, case_of, errors, read, share_errors
 from threadpoolctl import threadpool_limits
 
-from coolfront.physics.cold_plate import ColdPlate, solve
+from coolfront.physics.cold_plate import MODEL, ColdPlate, regime, solve
 
 PUBLISHED = ROOT / "src" / "coolfront" / "examples" / "auv" / "runs.csv"
 
@@ -54,6 +55,33 @@ def all_errors(row: Row) -> list[float]:
     return [*errors(row, solution), np.abs(share_errors(row, solution)).max(), coolest]
 
 
+def inside_the_bands() -> None:
+    regime.GRAVITY = 0  # as in the CFD; buoyancy would only widen the bands
+    ratios = defaultdict(list)
+    for row in read("cold_plate_openfoam.csv") + read("cold_plate_cfd.csv"):
+        if row["role"] in ("failed", "coarse", "medium"):
+            continue
+        case = case_of(row)
+        found = solve(case).outputs
+        bands = MODEL.accuracy(case.model_dump(), found).bands
+        for name, value in reference_outputs(row).items():
+            ratios[name, row["role"] == "fit"].append(abs(found[name] - value) / bands[name])
+    print("\noutput, rows: inside their bands; the median and the worst error over the band")
+    for (name, is_fitted), ratio in sorted(ratios.items()):
+        rows, inside = "fitted" if is_fitted else "held out", sum(r <= 1 for r in ratio)
+        print(f"{name}, {rows}: {inside} of {len(ratio)}; {np.median(ratio):.2f}, {max(ratio):.2f}")
+
+
+def reference_outputs(row: Row) -> dict[str, float]:
+    known = {n: float(row[n]) for n in ("t_max", "t_mean", "t_min", "pressure_drop") if n in row}
+    if "t_min" in known:
+        known["t_spread"] = known["t_max"] - known["t_min"]
+    if row.get("layout") == "parallel":
+        shares = np.array(row["shares"].split(), float)
+        known["flow_imbalance"] = np.ptp(shares) / shares.mean()
+    return known
+
+
 def published_pressure_drops() -> None:
     print("\n| case | passes | width | velocity | published | model | error |")
     for row in csv.DictReader(PUBLISHED.read_text().splitlines()):
@@ -74,3 +102,4 @@ if __name__ == "__main__":
         summary("cold_plate_openfoam.csv")
         summary("cold_plate_cfd.csv")
         published_pressure_drops()
+        inside_the_bands()

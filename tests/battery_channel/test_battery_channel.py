@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from coolfront.errors import SolverError
-from coolfront.physics.battery_channel import BatteryChannel, solve
+from coolfront.physics.battery_channel import MODEL, BatteryChannel, solve
 from coolfront.physics.fem import steady
 
 INPUTS = ("reynolds", "prandtl", "heat_generation", "coupling", "aspect_ratio", "spacing")
@@ -26,6 +26,10 @@ def outputs(*values, **inputs):
 def test_reference_table(inputs, nusselt, theta_max):
     found = outputs(*inputs)
     assert [found["nusselt"], found["theta_max"]] == pytest.approx([nusselt, theta_max], rel=1e-3)
+    accuracy = MODEL.accuracy(dict(zip(INPUTS, inputs, strict=True)), found)
+    assert accuracy.basis == "checked"
+    for name, known in (("nusselt", nusselt), ("theta_max", theta_max)):
+        assert abs(found[name] - known) < accuracy.bands[name] < 0.003 * known
 
 
 def test_heat_generation_scales_the_temperature_and_not_the_nusselt_number():

@@ -12,7 +12,7 @@ def test_a_parallel_design_follows_the_duty_table(cli):
     reply = cli("simulate", study, *(f"--set={setting}" for setting in design), "--json").json
     # The cells' tops keep nearly all of the climb's heat, and some of that before it.
     climb, before = 12**2 * 0.03 * 60 / 56, 4**2 * 0.03 * 300 / 56
-    assert climb < reply["results"]["t_peak"] - 25 < climb + before
+    assert climb < reply["results"]["t_max"] - 25 < climb + before
     assert reply["results"]["flow_imbalance"] > 1
     assert {Path(file).name for file in reply["files"]} >= {"flow.png", "cells.vtu", "channel.dxf"}
 

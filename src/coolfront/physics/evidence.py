@@ -39,12 +39,17 @@ class Figure:
         return f"down to {self.name} {number(self.lowest)}"
 
 
-def judged(figures: Iterable[Figure], bands: Mapping[str, float], against: str) -> Accuracy:
-    """`against` names the reference of the checks, such as "CFD"."""
+def judged(
+    figures: Iterable[Figure],
+    bands: Mapping[str, float],
+    against: str,
+    otherwise: str = "rests on published correlations alone",
+) -> Accuracy:
+    """`against` names the reference of the checks, and `otherwise` what holds beyond them."""
     beyond = [figure for figure in figures if not figure.is_checked]
     if not beyond:
         return Accuracy("checked", bands, f"was checked against {against} in this regime")
-    regime = f"rests on published correlations alone at {_found(beyond)}"
+    regime = f"{otherwise} at {_found(beyond)}"
     return Accuracy("correlations", bands, f"{regime}; it {_checked(beyond, against)}")
 
 
@@ -62,6 +67,8 @@ def require_a_basis(objections: Sequence[str], figures: Iterable[Figure], agains
 
 def number(value: float) -> str:
     """Three digits, or all of those before the point."""
+    if value == math.inf:
+        return "infinity"
     return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
 
 

@@ -28,10 +28,9 @@ BY_REYNOLDS = (
     (4000, 0.30, 0.20),
     (10_000, 0.20, 0.20),
 )
-# What is added in quadrature far outside the checked shapes and Prandtl numbers.
-UNCHECKED_SHAPE, UNCHECKED_PRANDTL = 0.20, 0.15
-BUOYANCY_RULES = 100  # times the Richardson number at which it starts to count
-BUOYANT_FILM, BUOYANT_FRICTION = 0.5, 0.25
+# What is added in quadrature, far outside the checked range of each other figure.
+UNCHECKED_SHAPE, UNCHECKED_PRANDTL, UNEVEN_WALL = 0.20, 0.15, 0.30
+BUOYANT_FILM, BUOYANT_FRICTION = 0.50, 0.25
 
 # The error of the film at the coolest point, in the checked regime. That point lies by the inlet,
 # where the film changes fastest.
@@ -44,7 +43,9 @@ MESH = {"flux": 0.01, "module": 0.005}  # of a rise
 
 AT_THE_END = {
     **{name: f"{name}_end" for name in ("t_max", "t_source", "t_wall", "t_outlet")},
-    **{"t_peak": "t_max_end", "t_mean_peak": "t_mean", "t_min_lowest": "t_min"},
+    "t_peak": "t_max_end",
+    "t_mean_peak": "t_mean",
+    "t_min_lowest": "t_min",
 }
 
 
@@ -69,9 +70,10 @@ def _relative_errors(regime: Regime) -> tuple[float, float]:
     film, friction = (np.interp(met, np.log(knots), errors).max() for errors in (films, frictions))
     shape = UNCHECKED_SHAPE * max(figure.departure() for figure in regime.shape)
     prandtl = UNCHECKED_PRANDTL * regime.prandtl.departure(factor=4)
-    buoyancy = regime.richardson.departure(factor=BUOYANCY_RULES)
+    buoyancy = regime.richardson.departure(factor=100)
+    wall = UNEVEN_WALL * regime.conductivity.departure(factor=100)
     return (
-        math.hypot(film, shape, prandtl, BUOYANT_FILM * buoyancy),
+        math.hypot(film, shape, prandtl, wall, BUOYANT_FILM * buoyancy),
         math.hypot(friction, shape, BUOYANT_FRICTION * buoyancy),
     )
 
@@ -82,6 +84,7 @@ def _hydraulic_bands(regime: Regime, friction: float) -> dict[str, float]:
     bands = {name: friction * found[name] for name in names if name in found}
     if regime.case.has_headers:
         bands["flow_imbalance"] = SPLIT_OVER_FRICTION * friction * (1 + found["flow_imbalance"])
+        bands["least_flow"] = SPLIT_OVER_FRICTION * friction
     return bands
 
 
@@ -105,6 +108,6 @@ def _thermal_bands(regime: Regime, film_error: float, imbalance_error: float) ->
         start = inlet if case.initial_temperature is None else case.initial_temperature
         for name, end in AT_THE_END.items():
             # The initial temperature is exact, unless a later one may pass it.
-            if end in found and math.isclose(found[name], start, abs_tol=1e-9):
+            if {name, end} <= found.keys() and math.isclose(found[name], start, abs_tol=1e-9):
                 bands[name] = max(bands[end] - abs(found[end] - start), 0)
     return bands

@@ -62,6 +62,7 @@ class Assembly:
             "pressure_drop": flow.pressure_drop,
             "pump_power": flow.pressure_drop * self._case.volume_flow,
             "flow_imbalance": float(np.ptp(flow.shares) / flow.shares.mean()),
+            "least_flow": float(flow.shares.min() / flow.shares.mean()),
             "reynolds": float(flow.reynolds.max()),
         }
 

@@ -6,11 +6,12 @@ from coolfront.physics.cold_plate.regime import MOST_CHECKED_IMBALANCE, Regime
 from coolfront.physics.evidence import number
 from coolfront.physics.materials import ATMOSPHERE
 
-HOTTEST_CELL = 130.0  # degC; a polyethylene separator melts
+COLDEST_CELL, HOTTEST_CELL = -60.0, 130.0  # degC; the electrolyte freezes, the separator melts
 HOTTEST_PLATE = 400.0  # degC; aluminium is soft, and radiation counts
 WIDEST_FIXED_RANGE = 100.0  # K; more than water has between freezing and boiling
 HIGHEST_LIQUID_DROP = 20e5  # Pa; friction warms water by 0.5 K
 HIGHEST_GAS_DROP = 0.1 * ATMOSPHERE  # the density changes by a tenth
+HIGHEST_RICHARDSON = 100.0  # ten times where free convection takes over
 
 
 def objections(regime: Regime) -> list[str]:
@@ -20,6 +21,11 @@ def objections(regime: Regime) -> list[str]:
 
 def _to_the_flow(regime: Regime) -> Iterator[str]:
     found = regime.outputs
+    if found.get("least_flow", 0) < 0:
+        yield (
+            f"A pass runs backwards: least_flow is {number(found['least_flow'])}, and it was above "
+            "0 in every check. Use longer or narrower passes, or less flow."
+        )
     if found["flow_imbalance"] > MOST_CHECKED_IMBALANCE:
         yield (
             f"Its flow_imbalance is {number(found['flow_imbalance'])}, and the split between "
@@ -43,6 +49,12 @@ def _to_the_flow(regime: Regime) -> Iterator[str]:
             f"The coolant enters at {number(regime.port_speed)} m/s, and {effect} above "
             f"{fastest:.0f} m/s. Lower the flow, or raise channel_width or channel_height."
         )
+    # A module can store its heat, so its temperatures have a meaning even with no flow.
+    if regime.case.load == "flux" and regime.richardson.value > HIGHEST_RICHARDSON:
+        yield (
+            f"Buoyancy drives the flow above a Richardson number of {HIGHEST_RICHARDSON:g}, and "
+            "the model has no gravity. Raise the flow, or use a smaller channel."
+        )
 
 
 def _to_the_temperatures(regime: Regime) -> Iterator[str]:
@@ -53,7 +65,14 @@ def _to_the_temperatures(regime: Regime) -> Iterator[str]:
             f"{HOTTEST_CELL:g} degC, where a separator melts. Lower the current or the duration, "
             "or check cell_resistance and the pad."
         )
-    plate = found["t_max"] if case.load == "flux" else found.get("t_source", -HOTTEST_PLATE)
+    coldest = found.get("t_min_lowest", found["t_min"])
+    if case.load == "module" and coldest < COLDEST_CELL:
+        yield (
+            f"The cells fall to {number(coldest)} degC, and the model holds only "
+            f"down to {COLDEST_CELL:g} degC, where an electrolyte freezes. Check cell_entropic, "
+            "inlet_temperature and initial_temperature."
+        )
+    plate = found["t_max"] if case.load == "flux" else found.get("t_source", 0)
     if plate > HOTTEST_PLATE:
         yield (
             f"The plate reaches {number(plate)} degC, and the model holds only up to "

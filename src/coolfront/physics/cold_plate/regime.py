@@ -1,5 +1,6 @@
 """Where one solve lies among the cases that were checked. See docs/cold-plate-validation.md."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,14 +8,13 @@ from functools import cached_property
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.ducts import Duct
 from coolfront.physics.evidence import Figure
-from coolfront.physics.materials import Properties, liquid
+from coolfront.physics.materials import Properties, liquid, solid
 
 GRAVITY = 9.81
 MOST_CHECKED_IMBALANCE = 3.4
 FORCED_BELOW = 0.1  # the Richardson number under which buoyancy is negligible
 USUAL_EXPANSION = 5e-4  # 1/K, between water's and an oil's, for a coolant of fixed properties
 DENSEST_GAS = 100.0  # kg/m³
-STILL = 1e-9  # m/s; stands for no flow
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,14 @@ class Regime:
     def richardson(self) -> Figure:
         """Buoyancy over inertia in a pass. The CFD has no gravity."""
         lift = GRAVITY * self._expansion * self.film_drop * self.duct.diameter
-        speed = max(self.port_speed / self.branches, STILL)
-        return Figure("Richardson number", lift / speed**2, 0, FORCED_BELOW)
+        inertia = (self.port_speed / self.branches) ** 2
+        return Figure("Richardson number", lift / inertia if inertia else math.inf, 0, FORCED_BELOW)
+
+    @property
+    def conductivity(self) -> Figure:
+        """The correlations take the wall to be at one temperature round the channel."""
+        ratio = solid(self.case.plate_material).conductivity / float(self.coolant.conductivity)
+        return Figure("plate/coolant conductivity", ratio, 300, math.inf)
 
     @property
     def shape(self) -> list[Figure]:
@@ -88,7 +94,7 @@ class Regime:
     @property
     def figures(self) -> list[Figure]:
 
-        return [self.reynolds, self.prandtl, self.richardson, *self.shape]
+        return [self.reynolds, self.prandtl, self.richardson, self.conductivity, *self.shape]
 
     @property
     def _expansion(self) -> float:

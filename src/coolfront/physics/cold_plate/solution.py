@@ -31,6 +31,7 @@ OUTPUTS = {
     "t_mean_peak": Unit("degC"),
     "film_drop": Unit("K"),
     "flow_imbalance": Unit(""),
+    "least_flow": Unit(""),
     "reynolds": Unit(""),
     "mass": Unit("kg"),
     "energy_error": Unit(""),

@@ -100,6 +100,7 @@ def _worst(case: ColdPlate, course: Course) -> dict[str, float]:
     names = [*WORST_AND_END, "flow_imbalance", "reynolds"]
     worst = {name: course.highest(name) for name in names if name in course.end}
     worst |= {"t_mean_peak": course.highest("t_mean"), "t_min_lowest": course.lowest("t_min")}
+    worst["least_flow"] = course.lowest("least_flow")
     # Cells do not feel the first seconds of a warm plate's flush. A heat source does.
     worst["film_drop"] = (
         course.highest("film_drop")

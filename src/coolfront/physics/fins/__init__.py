@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from coolfront.geometry.drawings import write_drawings
+from coolfront.physics.fins.accuracy import accuracy
 from coolfront.physics.fins.case import Fins
 from coolfront.physics.fins.solution import OUTPUTS, FinsSolution
 from coolfront.physics.model import Model
@@ -26,7 +27,13 @@ def symmetries(inputs: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 MODEL = Model(
-    version=1, case=Fins, outputs=OUTPUTS, solve=solve, export=export, symmetries=symmetries
+    version=1,
+    case=Fins,
+    outputs=OUTPUTS,
+    solve=solve,
+    accuracy=accuracy,
+    export=export,
+    symmetries=symmetries,
 )
 
 __all__ = ["MODEL", "Fins", "FinsSolution", "solve"]
