@@ -24,7 +24,9 @@ def test_a_file_of_two_fields_is_refused_until_one_is_named(cli, tmp_path):
     refusal = cli("simulate", study)
     assert refusal.status
     assert "Set `field` to one of T, mag(U)" in refusal.err
-    edit(study, 'column = "max"', 'column = "max", field = "T"')
+    edit(study, 'column = "max"', 'column = "max", where = "T"')
+    assert "give each column a text or a number" in cli("simulate", study).err
+    edit(study, 'where = "T"', 'field = "T"')
     (run,) = cli("run", study, "--json").json["runs"]
     assert run["results"] == {"t_max": 341}
 

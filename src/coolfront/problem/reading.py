@@ -29,7 +29,11 @@ class Reading(Entry):
     @field_validator("where", mode="before")
     @classmethod
     def _in_one_order(cls, where: object) -> object:
-        return dict(sorted(where.items())) if isinstance(where, dict) else where
+        if not isinstance(where, dict) or any(
+            type(x) not in (str, int, float) for x in where.values()
+        ):
+            raise InputError('give each column a text or a number, as in { zone = "cell" }.')
+        return dict(sorted(where.items()))
 
     @field_validator("file")
     @classmethod
