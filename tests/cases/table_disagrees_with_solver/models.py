@@ -24,4 +24,4 @@ def fluent(n, w, h, q, L=0.96):
 
 def sim(i):
     t, dp = fluent(i["passes"], i["w"], i["h"], i["q"], i.get("length", 960) / 1e3)
-    return dict(t_max=t, dp=dp)
+    return {"t_max": t, "dp": dp}
