@@ -1,7 +1,6 @@
 """Failing the solves whose results cannot be true, before anything learns from them."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -27,32 +26,28 @@ _WARM_IN_KELVIN = 150
 
 def screened(problem: Problem, simulator: Simulator | None, runs: list[Run]) -> list[Run]:
     """The runs with their formulas and feasibility; failed, if a deciding result is not real."""
-    if isinstance(simulator, ModelSimulator):
-        runs = [
-            with_parts(problem, run, [_with_accuracy(simulator, p) for p in run.parts.values()])
-            for run in runs
-        ]
-    changes: defaultdict[int, dict[int, Run]] = defaultdict(dict)
+    parts = [[_with_accuracy(simulator, part) for part in run.parts.values()] for run in runs]
     for condition in problem.condition_names:
-        solves = [
-            (index, part)
-            for index, run in enumerate(runs)
-            for part in run.parts.values()
+        places = [
+            (row, place)
+            for row, own in enumerate(parts)
+            for place, part in enumerate(own)
             if part.status == "done" and part.point.condition == condition
         ]
-        screen = _Screen(problem, [part for _, part in solves])
-        screen.judge([runs[index].trusted for index, _ in solves])
-        for (index, part), judged in zip(solves, screen.parts, strict=True):
-            changes[index][id(part)] = judged
-    runs = [
-        with_parts(problem, run, [changes[index].get(id(p), p) for p in run.parts.values()])
-        for index, run in enumerate(runs)
-    ]
-    return _completed(problem, runs)
+        screen = _Screen(problem, [parts[row][place] for row, place in places])
+        screen.judge(trusted=[runs[row].trusted for row, _ in places])
+        for (row, place), judged in zip(places, screen.parts, strict=True):
+            parts[row][place] = judged
+    return _completed(
+        problem, [with_parts(problem, *pair) for pair in zip(runs, parts, strict=True)]
+    )
 
 
-def _with_accuracy(simulator: ModelSimulator, part: Run) -> Run:
-    if part.status != "done" or part.solve is None or part.solve.folder is None:
+def _with_accuracy(simulator: Simulator | None, part: Run) -> Run:
+    """A result that was told has no folder, and lacks the outputs that the bands need."""
+    if not isinstance(simulator, ModelSimulator) or part.status != "done":
+        return part
+    if part.solve is None or part.solve.folder is None:
         return part
     try:
         accuracy = simulator.accuracy(part.solve.inputs, part.solve.outcome.outputs)
