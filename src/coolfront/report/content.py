@@ -19,6 +19,7 @@ from coolfront.surrogates.forecaster import Forecast
 from coolfront.surrogates.sensitivity import total_effects
 
 _EFFECT_SAMPLES = 512
+_RESULT_DIGITS = 9  # an absolute pressure spends six on its offset
 
 
 def content_of(verdict: Verdict, out: Path) -> dict[str, Any]:
@@ -62,12 +63,13 @@ def _run(verdict: Verdict, run: Run, is_on_front: bool, pictures: list[str]) -> 
     problem = verdict.problem
     state: str = "feasible" if run.feasible else "breaks a limit" if run.results else run.status
     state = "recommended" if run is verdict.recommended else "front" if is_on_front else state
+    results = [run.results[name] for name in problem.responses if run.results]
     record = {
         "id": run.id,
         "role": run.role,
         "state": state,
         "design": [amount(x) if isinstance(x, Anchors) else x for x in run.design.values()],
-        "results": listed_numbers([run.results[n] for n in problem.responses if run.results]),
+        "results": listed_numbers(results, _RESULT_DIGITS),
         "forecast": _intervals(verdict, run.forecast) if run.forecast else None,
         "note": run.failure or verdict.suspect.get(run.id) or run.why,
         "suspect": run.id in verdict.suspect,

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-_DIGITS = 6
 
-
-def listed_numbers(values: ArrayLike) -> list[Any]:
+def listed_numbers(values: ArrayLike, digits: int = 6) -> list[Any]:
     array = np.asarray(values, dtype=float)
     if array.ndim > 1:
-        return [listed_numbers(row) for row in array]
-    return [float(f"{x:.{_DIGITS}g}") if math.isfinite(x) else None for x in array.tolist()]
+        return [listed_numbers(row, digits) for row in array]
+    return [float(f"{x:.{digits}g}") if math.isfinite(x) else None for x in array.tolist()]

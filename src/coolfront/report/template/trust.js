@@ -1,5 +1,5 @@
 function drawTrackRecord(parent) {
-  const foretold = (k) => finished.filter((run) => run.forecast?.[k]);
+  const foretold = (k) => finished.filter((run) => run.forecast?.[k] && run.results[k] !== null);
   const tracked = responses.flatMap(({ fitted }, k) => (fitted && foretold(k).length ? [k] : []));
   plotAreas(parent, tracked.length).forEach((area, n) => {
     const [k, some] = [tracked[n], foretold(tracked[n])];
