@@ -34,7 +34,7 @@ def report(label: str, default: PlateSolution, fine: PlateSolution, order: float
 
 
 def describe(label: str, solution: PlateSolution) -> None:
-    names = ("t_max", "t_min", "t_mean", "cell_spread", "pressure_drop")
+    names = ("t_max", "t_min", "t_mean", "cell_spread", "pressure_drop_end")
     points = solution.boxes.size + solution.cells.field.size
     print(f"{label:10}{points:8,}", *(f"{name} {solution.outputs[name]:.2f}" for name in names))
 

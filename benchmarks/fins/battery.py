@@ -4,6 +4,7 @@ python benchmarks/fins/battery.py
 """
 
 import time
+from itertools import product
 
 import numpy as np
 from scipy.stats import qmc
@@ -18,6 +19,13 @@ RANGES = {
     "coupling": (0.06, 0.1),
     "aspect_ratio": (10, 35),
     "spacing": (0.02, 0.14),
+}
+SUPPORTED = {
+    "reynolds": (100, 2500),
+    "prandtl": (0.05, 7),
+    "coupling": (0.01, 1),
+    "aspect_ratio": (5, 50),
+    "spacing": (0.01, 0.2),
 }
 FIGURES = ("nusselt", "theta_max", "pressure_drop")
 
@@ -43,6 +51,16 @@ def main():
         print(f"{name}: within {error:.3f} % of the halved mesh on {len(errors)} designs")
 
 
+def corners():
+    worst = 0
+    for design in product(*SUPPORTED.values()):
+        case = BatteryChannel(**dict(zip(SUPPORTED, design, strict=True)))
+        found, fine = (solve(case, mesh_refinement=k).outputs for k in (1, 2))
+        worst = max(worst, *(100 * abs(found[name] / fine[name] - 1) for name in FIGURES))
+    print(f"at the corners of the supported ranges: within {worst:.2f} % of the halved mesh")
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
         main()
+        corners()
