@@ -11,7 +11,7 @@ from coolfront.physics.cold_plate import MODEL, ColdPlate, solve
 from coolfront.problem.units import Quantity
 from coolfront.simulators.builtin import ModelSimulator
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 WATER = {"density": 998, "viscosity": 1e-3, "conductivity": 0.6, "heat_capacity": 4182}
 AIR = {"density": 1.2, "viscosity": 1.8e-5, "conductivity": 0.026, "heat_capacity": 1005}
 SMALL = {"load": "module", "passes": 2, "plate_length": 0.1, "plate_width": 0.044}

@@ -12,7 +12,7 @@ from studies import edit
 
 from coolfront.physics.cold_plate import MODEL, ColdPlate, solve
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 # One cell over a channel as wide as the plate, whose coolant holds the wall at 25 degC.
 ON_A_COLD_WALL = {
     "load": "module",
