@@ -7,6 +7,7 @@ import numpy as np
 from coolfront.problem.problem import Problem
 from coolfront.study.imported import BLANK
 from coolfront.study.parts import joined
+from coolfront.study.rounding import may_be_rounded, nearest, rounds_to
 from coolfront.study.run import FOR_A_CORNER, Run, Suggestion, recall_design
 from coolfront.study.store import Store
 from coolfront.tables import Table
@@ -29,17 +30,23 @@ def with_suggestions(
 ) -> list[Run]:
     """Give each row that answers a suggestion the role and forecast that it last had."""
     suggestions = list(open_suggestions(problem, store).values()) if runs else []
+    if not suggestions:
+        return _without_corners(problem, runs, store)
     suggested = problem.space.encode(suggestion.design for suggestion in suggestions)
     answered = np.zeros(len(suggestions), dtype=bool)
     designs, matched = problem.space.encode(run.design for run in runs), list(runs)
-    # Rows with results claim a suggestion before rows that were pasted and left blank.
-    for index in (
-        sorted(range(len(runs)), key=lambda i: runs[i].status != "done") if suggestions else ()
-    ):
-        same = problem.space.same(suggested, designs[index]) & ~answered
-        if same.any():
-            answered |= same
-            run, suggestion = runs[index], suggestions[int(same.argmax())]
+    # Rows with results claim a suggestion before blank ones, and exact rows before rounded ones.
+    is_exact = problem.space.room(designs, suggested) == 0
+    near = np.flatnonzero(may_be_rounded(problem, suggested, designs)).tolist()
+    for index in sorted(near, key=lambda i: (runs[i].status != "done", not is_exact[i])):
+        same = problem.space.same(suggested, designs[index])
+        fitting = same if same.any() else rounds_to(problem, suggested, designs[index], tables)
+        if (fitting := fitting & ~answered).any():
+            best = int(fitting.argmax())
+            if not same.any():
+                best = nearest(problem, suggested, designs[index], fitting)
+            answered |= same | problem.space.same(suggested, suggested[best])
+            run, suggestion = runs[index], suggestions[best]
             run = replace(
                 run, role=suggestion.role, why=suggestion.why, forecast=suggestion.forecast
             )

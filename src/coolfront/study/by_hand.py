@@ -1,17 +1,21 @@
 """A study without a simulator: what the user is asked to run, and the results that they tell."""
 
+from dataclasses import dataclass, fields
 from itertools import compress
 
+from coolfront.arrays import Floats
 from coolfront.problem.service import Point
 from coolfront.problem.space import Design
+from coolfront.search.strategy import Situation
 from coolfront.simulators.base import Outcome, digest
 from coolfront.study.answers import open_suggestions
 from coolfront.study.due import corners, missing_conditions
 from coolfront.study.history import History
 from coolfront.study.queueing import stored_id
+from coolfront.study.rounding import nearest, rounds_to
 from coolfront.study.run import FOR_A_CORNER, Suggestion, recall_design
 from coolfront.study.setup import Setup
-from coolfront.study.store import Store
+from coolfront.study.store import Store, StoredDesign
 from coolfront.study.suggest import suggest
 
 BY_HAND_BATCH = 3
@@ -41,7 +45,7 @@ def by_hand(
     due = _due_by_hand(history)
     is_busy = len({str(s.drawn) for s in due if not s.point.corner}) >= count
     for suggestion in (
-        [] if is_chosen or is_busy else suggest(history.search_situation, count)
+        [] if is_chosen or is_busy else suggest(_as_asked(history, known), count)
     ) + own:
         if all(suggestion.design != other.design for other in standing + new):
             new.append(suggestion)
@@ -55,6 +59,36 @@ def by_hand(
     return due + [
         suggestion.at(problem, point) for suggestion in standing + new for point in points
     ]
+
+
+@dataclass(frozen=True)
+class _AsAsked(Situation):
+    """The model learns from designs as they were typed, but the plan ticks off those it asked for.
+
+    `answers` pairs the two where they differ.
+    """
+
+    answers: tuple[tuple[Floats, Floats], ...] = ()
+
+    @property
+    def taken(self) -> Floats:
+        taken = super().taken
+        for typed, asked in self.answers:
+            taken[(taken == typed).all(axis=1)] = asked
+        return taken
+
+
+def _as_asked(history: History, stored: list[StoredDesign]) -> Situation:
+    problem, situation, answers = history.problem, history.search_situation, []
+    designs = problem.space.encode(
+        filter(None, (recall_design(problem, d.variables) for d in stored))
+    )
+    typed = history.designs(run for run in history.runs if run.why)
+    for row in typed[problem.space.room(typed, designs) > 0]:
+        if (fitting := rounds_to(problem, designs, row, history.tables)).any():
+            answers.append((row, designs[nearest(problem, designs, row, fitting)]))
+    known = {field.name: getattr(situation, field.name) for field in fields(situation)}
+    return _AsAsked(**known, answers=tuple(answers)) if answers else situation
 
 
 def _due_by_hand(history: History) -> list[Suggestion]:
@@ -83,23 +117,31 @@ def record(history: History, store: Store, design: Design, point: Point, outcome
     """Store a solve made elsewhere, with the role and forecast of the suggestion it answers."""
     problem, begun = history.problem, None
     space, row = problem.space, problem.space.encode([design])
-    for run in compress(history.runs, space.same(history.designs(history.runs), row)):
+    designs = history.designs(history.runs)
+    same = space.same(designs, row)
+    offers = open_suggestions(problem, store)
+    offered = space.encode(suggestion.design for suggestion in offers.values())
+    asked = space.same(offered, row)
+    is_exact = same.any() or asked.any()
+    if not is_exact:
+        same, asked = rounds_to(problem, designs, row[0]), rounds_to(problem, offered, row[0])
+    for run in compress(history.runs, same):
         part = run.parts.get(point)
         if part and part.solve and part.status == "pending":
             store.finish(part.solve, outcome)
             return
-        if part and part.solve and part.status == "done":
+        if part and part.solve and part.status == "done" and is_exact:
             return  # a second result for a solve is ignored
         has_others = run.solve or any(other.results for other in run.parts.values())
         if (problem.conditions or point.corner) and has_others and not (part and part.results):
             begun = run
-    offers = open_suggestions(problem, store)
-    asked = (key for key, s in offers.items() if space.same(space.encode([s.design]), row)[0])
     own = Suggestion(design, "imported", "your own design", None)
     with store.transaction():
         if begun is not None:
             design_id, design = stored_id(history, store, begun), begun.design
+        elif asked.any():
+            design_id = list(offers)[nearest(problem, offered, row[0], asked)]
         else:
-            design_id = next(asked, None) or store.add_design(own.to_store(problem))
+            design_id = store.add_design(own.to_store(problem))
         setup = Setup(problem, history.definition.simulator, point)
         store.finish(setup.enqueue(store, design_id, design), outcome)
