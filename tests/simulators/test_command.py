@@ -134,7 +134,7 @@ def test_a_changed_template_sets_the_runs_aside(study, tmp_path):
     edit(tmp_path / "case/solve.py", "25 +", "35 +")
     verdict = run(path)
     assert [made.id for made in verdict.runs] == ["3", "4"]
-    assert "the simulator has changed" in verdict.notes[0]
+    assert "case/solve.py has changed" in verdict.notes[0]
 
 
 def test_a_template_changed_during_the_study_stops_it(study):

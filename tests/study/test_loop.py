@@ -110,7 +110,7 @@ def test_another_constant_sets_the_runs_aside_and_deletes_nothing(made):
 
 def test_an_edited_function_sets_the_runs_aside_unless_they_are_kept(made, tmp_path):
     study, before = made
-    edit(tmp_path / "sim.py", "import json", "# a harmless note\nimport json")
+    edit(tmp_path / "sim.py", "import json", "print('harmless')\nimport json")
     assert verdict_of(study).runs == []
     assert run(study, keep_runs=True).runs == before
     assert (verdict_of(study).runs, len(calls(tmp_path))) == (before, 4)

@@ -2,16 +2,23 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 from coolfront.files import replace_file
 from coolfront.problem.units import Quantity
 
+if TYPE_CHECKING:
+    from coolfront.simulators.version import Version
+
 Quantities = Mapping[str, Quantity]
+
+PLACEHOLDER = re.compile(rb"\{\{ *([A-Za-z_][\w-]*) *\}\}")
+STORE_FILE = "study.db"
 
 # Who is to blame for a failure. Only the design's own costs budget and marks a region.
 #   lost: its process was ended from outside    busy: `retry_on` matched    setup: no run can work
@@ -19,9 +26,17 @@ Fault = Literal["design", "lost", "busy", "setup"]
 
 # What coolfront keeps in a run's folder, beside the solver's own files.
 LOG_FILE, OUTCOME_FILE, JOB_FILE = "log.txt", "outcome.json", ".job.json"
-LOCK_FILE, WORKER_FILE = ".lock", ".worker"
+LOCK_FILE, WORKER_FILE, SOLVER_FILE, VERSION_FILE = ".lock", ".worker", ".solver", ".version"
 BATCH_LOG_FILE = "batch.txt"
-OWN_FILES = (LOG_FILE, BATCH_LOG_FILE, OUTCOME_FILE, JOB_FILE, LOCK_FILE, WORKER_FILE)
+OWN_FILES: tuple[str, ...] = (
+    LOG_FILE,
+    BATCH_LOG_FILE,
+    OUTCOME_FILE,
+    JOB_FILE,
+    LOCK_FILE,
+    WORKER_FILE,
+)
+OWN_FILES += (SOLVER_FILE, VERSION_FILE)
 
 
 @dataclass(frozen=True)
@@ -29,7 +44,7 @@ class Outcome:
     """Outputs with their units, or the reason why there are none.
 
     `checks` says of an output whether it had settled, and `files` names pictures and fields in
-    the run's folder.
+    the run's folder. `fingerprint` is that of the solver as this solve found it.
     """
 
     outputs: Quantities = field(default_factory=dict)
@@ -37,6 +52,7 @@ class Outcome:
     checks: Mapping[str, bool] = field(default_factory=dict)
     files: tuple[str, ...] = ()
     fault: Fault = "design"
+    fingerprint: str | None = None
 
     def save(self, folder: Path) -> None:
         """Leave the outcome in the run's folder, where it outlives everyone. The first stays."""
@@ -54,9 +70,8 @@ class Outcome:
 
 
 class Simulator(Protocol):
-    @property
-    def fingerprint(self) -> str:
-        """Changes whenever the same inputs might give other outputs."""
+    def version(self, inputs: Quantities) -> "Version":
+        """The solver as it is now. It changes whenever these inputs might give other outputs."""
 
     def resolve(self, inputs: Quantities) -> Quantities:
         """The inputs that decide the outputs: defaults filled in, unused ones left out."""
@@ -78,6 +93,16 @@ def output(value: object, unit: str) -> Quantity:
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     return Quantity(number, unit) if math.isfinite(number) else Quantity(str(value)[:200])
+
+
+def texts_in(inputs: Quantities) -> dict[str, str]:
+    """The inputs that may name a file. The members of a list are numbered."""
+    texts: dict[str, str] = {}
+    for name, given in inputs.items():
+        members = enumerate(given.value) if isinstance(given.value, list | tuple) else ()
+        values = {name: given.value} | {f"{name} {n}": member for n, member in members}
+        texts |= {key: value for key, value in values.items() if isinstance(value, str)}
+    return texts
 
 
 def digest(*parts: object) -> str:

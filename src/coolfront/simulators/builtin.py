@@ -14,6 +14,7 @@ from coolfront.problem.entry import explain
 from coolfront.problem.units import Quantity, has_offset, is_temperature
 from coolfront.simulators.base import Outcome, Quantities, output
 from coolfront.simulators.series import read_series
+from coolfront.simulators.version import Version
 
 A = TypeVar("A")
 
@@ -32,6 +33,23 @@ class ModelSimulator:
     @property
     def fingerprint(self) -> str:
         return f"model {self.name} {self.model.version}"
+
+    def version(self, inputs: Quantities) -> Version:
+        return Version(self.fingerprint)
+
+    def outdated(self, fingerprint: str, inputs: Quantities) -> str | None:
+        """Why a solve by another version of this model does not hold: empty if it does.
+
+        It is None for a solve by any other simulator.
+        """
+        model, _, number = fingerprint.rpartition(" ")
+        if model != f"model {self.name}":
+            return None
+        if int(number) > self.model.version:
+            return "they were made by a newer coolfront, whose model gives other answers"
+        if int(number) == self.model.version:
+            return ""
+        return self.model.outdated(int(number), self._own_values(inputs))
 
     def resolve(self, inputs: Quantities) -> Quantities:
         values = self._own_values(inputs)

@@ -1,10 +1,11 @@
 """The user's own solver, run as a command in a fresh copy of a template."""
 
 import json
-import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from shutil import copyfile
+from tempfile import TemporaryDirectory
 from typing import Literal, Self
 
 from coolfront.errors import InputError, at_entry
@@ -13,24 +14,34 @@ from coolfront.problem.entries import OUTLINES, Entries
 from coolfront.problem.reading import Reading
 from coolfront.problem.space import Space
 from coolfront.problem.units import Quantity
-from coolfront.simulators.base import OWN_FILES, Outcome, Quantities, digest, output
+from coolfront.simulators.base import (
+    OWN_FILES,
+    PLACEHOLDER,
+    Outcome,
+    Quantities,
+    digest,
+    output,
+    texts_in,
+)
+from coolfront.simulators.digests import content_digest, digest_of
+from coolfront.simulators.mentions import Mention, shell_mentions
 from coolfront.simulators.monitors import read_monitor
-from coolfront.simulators.processes import ended
+from coolfront.simulators.processes import await_solver, ended, run_kept
 from coolfront.simulators.sources import source_digests
-from coolfront.simulators.template import PLACEHOLDER, Template, check_placeholder, digest_of, fill
+from coolfront.simulators.template import Template, check_placeholder, fill
+from coolfront.simulators.used_files import SCRIPTS, Search, template_mentions
+from coolfront.simulators.version import Digests, Version
 
 DESIGN_FILE, RESULTS_FILE = "design.json", "results.json"
 
-# A script that the command names decides the results as the template does. Other files that it
-# names may be logs or licences, which change without changing anything.
-_SCRIPTS = {".py", ".sh", ".bat", ".cmd", ".ps1", ".jou", ".wbjn", ".java", ".m", ".jl", ".pl"}
 _LONGEST_PATH = 250  # a longer argument is inline code, which the file system would refuse
 
 
 @dataclass(frozen=True)
 class CommandSimulator:
     """`units` gives each output's unit, where its file does not. `scripts` holds, by position,
-    the arguments that name a file outside the template.
+    the arguments that name a file outside the template. `ignored` holds the files that belong to
+    the study, and so never to the solver.
     """
 
     command: tuple[str, ...]
@@ -38,12 +49,18 @@ class CommandSimulator:
     template: Template | None
     readings: tuple[Reading, ...]
     units: Mapping[str, str]
-    fingerprint: str = ""
+    directory: Path
+    ignored: tuple[Path, ...]
     kind: Literal["command"] = "command"
 
     @classmethod
     def load(
-        cls, command: list[str], template: str | None, directory: Path, entries: Entries
+        cls,
+        command: list[str],
+        template: str | None,
+        directory: Path,
+        entries: Entries,
+        ignored: tuple[Path, ...],
     ) -> Self:
         names = [*entries.variables, *entries.every_constant]
         names += [OUTLINES] if Space(entries.variables).image else []
@@ -67,8 +84,40 @@ class CommandSimulator:
                 for name in PLACEHOLDER.findall(argument.encode()):
                     check_placeholder(name.decode(), names, repr(argument))
         scripts = _scripts_named(command, directory, copied)
-        simulator = cls(tuple(command), scripts, copied, readings, entries.output_units())
-        return replace(simulator, fingerprint=simulator._fingerprint())
+        units = entries.output_units()
+        return cls(tuple(command), scripts, copied, readings, units, directory, ignored)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.version({}).fingerprint
+
+    def version(self, inputs: Quantities) -> Version:
+        template, ignored = self.template, self.ignored
+        results = (RESULTS_FILE, *(reading.file for reading in self.readings))
+        copied = template.digests() if template else {}
+        # An argument may be a path with spaces, or a whole script.
+        mentions = [*map(Mention, self.command), *shell_mentions(" ".join(self.command))]
+        if template is not None:
+            mentions += template_mentions((template.folder / n for n in copied), self.directory)
+            ignored += (template.folder,)
+        at_hand = frozenset((DESIGN_FILE, *OWN_FILES, *results, *copied))
+        search = Search(self.directory, ignored, texts_in(inputs), at_hand)
+        used = search.follow([self.command[position] for position in self.scripts], mentions)
+        return replace(
+            Version.of(f"command {json.dumps(self.command, ensure_ascii=False)}", used),
+            template=copied,
+            template_name=template.folder.name if template else "",
+            results=results,
+        )
+
+    def short_fingerprints(self) -> set[str]:
+        """What a store that keeps one digest for the whole solver may hold for today's."""
+        scripts = [
+            source_digests(s) if s.suffix == ".py" else content_digest(s)
+            for s in self.scripts.values()
+        ]
+        templates = self.template.content_digests() if self.template else [None]
+        return {f"command {digest(self.command, scripts, template)}" for template in templates}
 
     def resolve(self, inputs: Quantities) -> Quantities:
         return inputs
@@ -79,17 +128,45 @@ class CommandSimulator:
         arguments = [fill(argument.encode(), texts).decode() for argument in self.command]
         arguments = [str(self.scripts.get(index, word)) for index, word in enumerate(arguments)]
         try:
-            if self._fingerprint() != self.fingerprint:
-                return Outcome(
-                    failure="the solver's files changed during the study.", fault="setup"
-                )
             if self.template is not None:
                 self.template.copy(folder, texts)
             (folder / DESIGN_FILE).write_text(json.dumps(design, indent=2), encoding="utf-8")
-            status = subprocess.run(arguments, cwd=folder, check=False).returncode
+            run_kept(arguments, folder)
         except OSError as error:
             return Outcome(failure=f"the command could not be started: {error}.", fault="setup")
-        return ended("the command", status) if status else self.collect(folder)
+        return self.join(folder)
+
+    def join(self, folder: Path) -> Outcome:
+        """Wait for the command that was started in the folder, be it by a worker that is gone."""
+        ending = await_solver(folder)
+        if ending.error is not None:
+            failure = f"the command could not be started: {ending.error}."
+            return Outcome(failure=failure, fault="setup")
+        if ending.status is not None:
+            return ended("the command", ending.status) if ending.status else self.collect(folder)
+        # With no exit status, a monitor may have been cut short. A whole results.json was not.
+        if ending.was_awaited and not self.readings and not (found := self.collect(folder)).failure:
+            return found
+        return Outcome(failure="its process was ended.", fault="lost")
+
+    def collect_later(self, folder: Path, wanted: list[Reading], inherited: Digests) -> Outcome:
+        """The readings of an earlier run, which may have got old copies of their files.
+
+        `inherited` is the template of that run. A reading with nothing but old copies is left out.
+        """
+        with TemporaryDirectory() as scratch:
+            readings = []
+            for reading in wanted:
+                found = {f.relative_to(folder): f for f in folder.glob(reading.file) if f.is_file()}
+                fresh = {
+                    n: f for n, f in found.items() if digest_of(f) != inherited.get(n.as_posix())
+                }
+                for name, file in fresh.items():
+                    (Path(scratch) / name).parent.mkdir(parents=True, exist_ok=True)
+                    copyfile(file, Path(scratch) / name)
+                readings += [reading] * bool(fresh or not found)
+            outputs, checks = self._read(Path(scratch), readings)
+        return Outcome(outputs, checks=checks)
 
     def collect(self, folder: Path) -> Outcome:
         """The outputs in a finished run's folder. One that cannot be read holds the reason."""
@@ -103,20 +180,20 @@ class CommandSimulator:
             outputs = {name: output(v, self.units.get(name, "")) for name, v in results.items()}
         elif len(self.units) > len({r.key for r in self.readings}) or not self.readings:
             return Outcome(failure=f"the command ended without writing {RESULTS_FILE}.")
-        checks = {}
-        for reading in self.readings:
+        monitored, checks = self._read(folder, self.readings)
+        return Outcome(outputs | monitored, checks=checks)
+
+    def _read(
+        self, folder: Path, readings: Iterable[Reading]
+    ) -> tuple[dict[str, Quantity], dict[str, bool]]:
+        outputs, checks = {}, {}
+        for reading in readings:
             try:
                 monitored = read_monitor(folder, reading, self.units[reading.key])
                 outputs[reading.key], checks[reading.key] = monitored.quantity, monitored.settled
             except InputError as error:
                 outputs[reading.key] = Quantity(str(error))
-        return Outcome(outputs, checks=checks)
-
-    def _fingerprint(self) -> str:
-        scripts = [
-            source_digests(s) if s.suffix == ".py" else digest_of(s) for s in self.scripts.values()
-        ]
-        return f"command {digest(self.command, scripts, self.template and self.template.digests())}"
+        return outputs, checks
 
 
 def _scripts_named(
@@ -127,7 +204,7 @@ def _scripts_named(
         path = Path(argument)
         if len(argument) > _LONGEST_PATH or argument in (DESIGN_FILE, RESULTS_FILE):
             continue
-        is_script = path.suffix in _SCRIPTS or (position < 2 and not path.is_absolute())
+        is_script = path.suffix in SCRIPTS or (position < 2 and not path.is_absolute())
         is_inside = not path.is_absolute() and ".." not in path.parts
         is_copied = template is not None and is_inside and (template.folder / path).exists()
         if is_script and not is_copied and (directory / path).is_file():

@@ -4,9 +4,10 @@ import os
 import re
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -17,11 +18,12 @@ from pydantic import Field, TypeAdapter
 
 from coolfront.errors import SolverError
 from coolfront.problem.units import Quantity
-from coolfront.simulators.base import LOCK_FILE, LOG_FILE, WORKER_FILE, Outcome
+from coolfront.simulators.base import LOCK_FILE, LOG_FILE, VERSION_FILE, WORKER_FILE, Outcome
 from coolfront.simulators.builtin import ModelSimulator
 from coolfront.simulators.command import CommandSimulator
 from coolfront.simulators.function import FunctionSimulator
-from coolfront.simulators.processes import end_tree, sign
+from coolfront.simulators.processes import end_orphans_of, end_tree, living_solver, sign
+from coolfront.simulators.version import Version
 
 AnySimulator = ModelSimulator | FunctionSimulator | CommandSimulator
 
@@ -36,6 +38,8 @@ class Job:
     timeout: float | None = None
     retry_on: str | None = None
     pictures: bool = False
+    # The solver that the job was handed out for. One with other code refuses it.
+    fingerprint: str | None = None
 
     def to_json(self) -> bytes:
         return _adapter().dump_json(self)
@@ -57,12 +61,11 @@ class Job:
         with FileLock(self.folder / LOCK_FILE):
             if Outcome.find(self.folder) is not None:
                 return
-            if (self.folder / WORKER_FILE).exists():
-                Outcome(failure="its process was ended.", fault="lost").save(self.folder)
-                return
-            sign(self.folder)
-            with _logging_to(self.folder / LOG_FILE), self._time_limit():
-                outcome = self._run()
+            is_orphan = (self.folder / WORKER_FILE).exists()
+            if not is_orphan:
+                sign(self.folder)
+            with _logging_to(self.folder / LOG_FILE), self._time_limit(is_orphan):
+                outcome = self._with_version(self._join() if is_orphan else self._run())
             if outcome.failure and self.simulator.kind == "command":
                 # An exit status says little. A solver's last words usually name the cause.
                 said = log_tail(self.folder / LOG_FILE, 1).strip()
@@ -75,6 +78,14 @@ class Job:
 
     def _run(self) -> Outcome:
         try:
+            version = self.simulator.version(self.inputs)
+            expected = Version.read(self.fingerprint or version.fingerprint)
+            if edits := expected.code_changes(version):
+                return Outcome(failure=edited_meanwhile(edits), fault="setup")
+            (self.folder / VERSION_FILE).write_text(version.fingerprint, encoding="utf-8")
+        except OSError as error:
+            return Outcome(failure=f"the solver could not be started: {error}.", fault="setup")
+        try:
             return self.simulator.run(self.inputs, self.folder, self.pictures)
         except SolverError as error:
             return Outcome(failure=str(error))
@@ -82,15 +93,37 @@ class Job:
             traceback.print_exc()
             return Outcome(failure=f"{type(error).__name__}: {error}"[:500])
 
+    def _join(self) -> Outcome:
+        """Take over from a worker that was killed. A command lives on; a function died with it."""
+        outcome = Outcome(failure="its process was ended.", fault="lost")
+        if isinstance(self.simulator, CommandSimulator):
+            outcome = self.simulator.join(self.folder)
+        end_orphans_of(self.folder)
+        return outcome
+
+    def _with_version(self, outcome: Outcome) -> Outcome:
+        simulator = self.simulator
+        loaded = [simulator.script] if isinstance(simulator, FunctionSimulator) else []
+        try:
+            before = Version.read((self.folder / VERSION_FILE).read_text(encoding="utf-8"))
+        except FileNotFoundError:
+            return outcome
+        with suppress(OSError):  # a result must not be lost to a file that is being saved
+            before = before.after_solve(simulator.version(self.inputs), loaded)
+        return replace(outcome, fingerprint=before.fingerprint)
+
     @contextmanager
-    def _time_limit(self) -> Iterator[None]:
+    def _time_limit(self, is_orphan: bool) -> Iterator[None]:
         # The worker keeps its own time, since the coordinator may be dead or on another machine.
         def expire() -> None:
             self.overrun.save(self.folder)
+            end_orphans_of(self.folder)
             end_tree(os.getpid())
 
-        timer = threading.Timer(min(self.timeout or 0, threading.TIMEOUT_MAX), expire)
-        if self.timeout is not None:
+        spent = time.time() - (self.folder / WORKER_FILE).stat().st_mtime if is_orphan else 0
+        timer = threading.Timer(min((self.timeout or 0) - spent, threading.TIMEOUT_MAX), expire)
+        # A solver that ended while nobody watched has not timed out, however long ago that was.
+        if self.timeout is not None and (not is_orphan or living_solver(self.folder)):
             timer.start()
         try:
             yield
@@ -103,6 +136,10 @@ class Job:
         pattern = re.compile(self.retry_on, re.IGNORECASE)
         logs = {log for name in _SOLVER_LOGS for log in self.folder.glob(name) if log.is_file()}
         return any(pattern.search(text) for text in [failure, *map(log_tail, logs)])
+
+
+def edited_meanwhile(edits: list[str]) -> str:
+    return f"the solver's files changed during the study: {', '.join(edits)}."
 
 
 def log_tail(log: Path, lines: int = 15) -> str:

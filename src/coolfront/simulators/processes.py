@@ -1,16 +1,68 @@
-"""Ending a solver together with everything that it started, and telling why one ended."""
+"""Starting a solver, waiting for it, and ending it together with everything that it started."""
 
+import json
 import os
 import signal
+import subprocess
 import sys
+import time
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import psutil
 
-from coolfront.simulators.base import WORKER_FILE, Outcome
+from coolfront.simulators.base import SOLVER_FILE, WORKER_FILE, Outcome
 
 _SIGNALS_FROM_OUTSIDE = (1, 2, 9, 15)  # hang-up, interrupt, kill, terminate
+# In the environment of a worker, and so of all that it starts: the folder of its run.
+_RUN_MARK = "COOLFRONT_RUN"
+_POLL_SECONDS = 0.1
+_MOST_START_SECONDS = 60
+
+
+class Ending(NamedTuple):
+    """`status` is None if the keeper was killed. `was_awaited` if the solver ran on after that."""
+
+    status: int | None
+    error: str | None
+    was_awaited: bool
+
+
+def run_kept(arguments: list[str], folder: Path) -> None:
+    keeper = files(__package__).joinpath("keeper.py").read_text(encoding="utf-8")
+    command = [sys.executable, "-I", "-S", "-c", keeper, SOLVER_FILE]
+    subprocess.run(command, input=json.dumps(arguments).encode(), cwd=folder, check=False)
+
+
+def await_solver(folder: Path) -> Ending:
+    was_awaited = False
+    while living_solver(folder):
+        was_awaited = True
+        time.sleep(_POLL_SECONDS)
+    record = _record(folder)
+    return Ending(record.get("status"), record.get("error"), was_awaited)
+
+
+def living_solver(folder: Path) -> list[psutil.Process]:
+    """The keeper and the command of the folder, as far as they still run."""
+    record, living = _record(folder), []
+    for pid in record.get("pids", ()) if "status" not in record else ():
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            is_namesake = abs(process.create_time() - record["started"]) > _MOST_START_SECONDS
+            if not is_namesake and process.status() != psutil.STATUS_ZOMBIE:
+                living.append(process)
+    return living
+
+
+def _record(folder: Path) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    with suppress(FileNotFoundError, ValueError):
+        for line in (folder / SOLVER_FILE).read_bytes().splitlines():
+            record |= json.loads(line)
+    return record
 
 
 def ended(what: str, status: int) -> Outcome:
@@ -40,6 +92,7 @@ def end_tree(pid: int) -> None:
 def sign(folder: Path) -> None:
     """Leave word of which process works in the folder."""
     (folder / WORKER_FILE).write_text(_identity(os.getpid()), encoding="utf-8")
+    os.environ[_RUN_MARK] = str(folder)
 
 
 def end_worker_of(folder: Path) -> None:
@@ -48,6 +101,25 @@ def end_worker_of(folder: Path) -> None:
         signature = (folder / WORKER_FILE).read_text(encoding="utf-8")
         if signature == _identity(pid := int(signature.partition(" ")[0])):
             end_tree(pid)
+    end_orphans_of(folder)
+
+
+def end_orphans_of(folder: Path) -> None:
+    """End what a killed worker had started for this run, so that it never runs beside a retry."""
+    orphans = []
+    for process in living_solver(folder):
+        with suppress(psutil.Error):
+            orphans += [process, *process.children(recursive=True)]
+    with suppress(FileNotFoundError, ValueError):
+        group = int((folder / WORKER_FILE).read_text(encoding="utf-8").partition(" ")[0])
+        for process in psutil.process_iter() if sys.platform != "win32" else ():
+            with suppress(psutil.Error, OSError):
+                is_member = os.getpgid(process.pid) == group != process.pid
+                if is_member and process.environ().get(_RUN_MARK) == str(folder):
+                    orphans.append(process)
+    for process in orphans:
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def _identity(pid: int) -> str:

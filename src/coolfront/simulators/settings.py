@@ -72,14 +72,22 @@ class SimulatorSettings(Entry):
             raise InputError("`template` goes with a `command`. Remove it.")
         return self
 
-    def build(self, entries: Entries, directory: Path) -> tuple[AnySimulator, Entries]:
-        """The simulator, and the entries with whatever it declares filled in."""
+    def build(
+        self, entries: Entries, directory: Path, ignored: tuple[Path, ...]
+    ) -> tuple[AnySimulator, Entries]:
+        """The simulator, and the entries with whatever it declares filled in.
+
+        `ignored` are the study's own files.
+        """
         if self.command is not None:
-            return CommandSimulator.load(self.command, self.template, directory, entries), entries
+            command = CommandSimulator.load(
+                self.command, self.template, directory, entries, ignored
+            )
+            return command, entries
         if self.python is not None:
             with at_entry("simulator", "python"):
                 return FunctionSimulator.load(
-                    self.python, directory, entries.output_units()
+                    self.python, directory, entries.output_units(), ignored
                 ), entries
         simulator = ModelSimulator(self.model or "", directory)
         with at_entry("simulator", "model"):

@@ -8,7 +8,7 @@ from coolfront.errors import InputError
 
 
 def source_digests(file: Path) -> dict[str, str]:
-    """Of the file and the modules beside it that it imports, whatever their line endings."""
+    """Of the file and the modules beside it that it imports, as short fingerprints take them."""
     digests, unread = {}, [file]
     while unread:
         path = unread.pop()

@@ -3,19 +3,27 @@
 import os
 import re
 import stat
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from hashlib import file_digest, sha256
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from shutil import copyfile
 
 from coolfront.errors import InputError, nearest_hint
+from coolfront.simulators.base import PLACEHOLDER
+from coolfront.simulators.digests import content_digest, digest_of, text_of
 
-PLACEHOLDER = re.compile(rb"\{\{ *([A-Za-z_][\w-]*) *\}\}")
-
-# Larger files are meshes and fields: they are copied as they are.
-_MOST_TEXT_BYTES = 20_000_000
 _CLUTTER = ("__pycache__", ".git", ".DS_Store", "Thumbs.db")
+# Swap, lock and backup files. `.orig` is not among them: OpenFOAM's scripts restore those.
+_EDITORS = re.compile(
+    r"\..*\.sw[a-px]|.*\.(swp|swo|kate-swp|bak|asv)|.*~|#.*#|\.#.*|\.~lock\..*#|~\$.*|\.nfs\w+|4913"
+    r"|\.(vscode|idea|ipynb_checkpoints)"
+)
+_BACKUPS = (".bak",)
+# ParaView opens a case by such a file, which is empty.
+_MARKERS = (".foam", ".OpenFOAM", ".blockMesh")
+_MOST_SCRIPT_BYTES = 100_000
+_MOST_OPTIONS = 10
 
 
 @dataclass(frozen=True)
@@ -26,37 +34,58 @@ class Template:
     results: tuple[str, ...]
 
     def digests(self) -> dict[str, str]:
-        return {self._name(file): digest_of(file) for file in self._files()}
+        files = (f for f in self.files() if f.suffix not in _MARKERS or f.stat().st_size)
+        return {self.name_of(file): digest_of(file) for file in files}
+
+    def content_digests(self) -> Iterator[dict[str, str]]:
+        """Of every byte, as short fingerprints take them: with and without what changes nothing."""
+        every = {file for _, files in self._walk(_CLUTTER.__contains__) for file in files}
+        every = {file for file in every if file.is_file()}
+        markers = {file for file in every if file.suffix in _MARKERS}
+        optional = [every - set(replace(self, results=()).files()), markers]
+        optional += [every & set(self.folder.glob(pattern)) for pattern in self.results]
+        optional = [files for files in optional if files][:_MOST_OPTIONS]
+        for left_out in product(*([files, set()] for files in optional)):
+            yield {self.name_of(f): content_digest(f) for f in every.difference(*left_out)}
 
     def check(self, names: Collection[str]) -> None:
-        for file in self._files():
-            text = _text_of(file) or b""
+        for file in self.files():
+            text = text_of(file) or b""
             for match in PLACEHOLDER.finditer(text):
                 line = text.count(b"\n", 0, match.start()) + 1
                 check_placeholder(match[1].decode(), names, f"{file}, line {line}")
 
     def copy(self, case: Path, values: Mapping[str, str]) -> None:
         for directory, _ in self._walk():
-            (case / self._name(directory)).mkdir(exist_ok=True)
-        for file in self._files():
-            target = case / self._name(file)
-            if (text := _text_of(file)) is None:
+            (case / self.name_of(directory)).mkdir(exist_ok=True)
+        for file in self.files():
+            target = case / self.name_of(file)
+            if (text := text_of(file)) is None:
                 copyfile(file, target)
             else:
                 target.write_bytes(fill(text, values))
             target.chmod(stat.S_IMODE(file.stat().st_mode) | stat.S_IWUSR)
 
-    def _files(self) -> list[Path]:
+    def files(self) -> list[Path]:
+        """Those that a run gets. A backup is one only if another file names it."""
         stale = {file for pattern in self.results for file in self.folder.glob(pattern)}
-        return sorted(file for _, files in self._walk() for file in files if file not in stale)
+        found = sorted(file for _, files in self._walk() for file in files if file not in stale)
+        backups = {file for file in found if file.suffix in _BACKUPS}
+        for file in found if backups else ():
+            if file.suffix not in _BACKUPS and file.stat().st_size < _MOST_SCRIPT_BYTES:
+                text = file.read_bytes()
+                backups = {backup for backup in backups if os.fsencode(backup.name) not in text}
+        return [file for file in found if file not in backups]
 
-    def _walk(self) -> Iterator[tuple[Path, list[Path]]]:
+    def _walk(
+        self, skips: Callable[[str], bool] = lambda n: is_clutter(n) and not n.endswith(_BACKUPS)
+    ) -> Iterator[tuple[Path, list[Path]]]:
         # Links are followed: a run that wrote through one would change every other run's input.
         for directory, folders, files in os.walk(self.folder, followlinks=True):
-            folders[:] = [name for name in folders if name not in _CLUTTER]
-            yield Path(directory), [Path(directory, name) for name in files if name not in _CLUTTER]
+            folders[:] = [name for name in folders if not skips(name)]
+            yield Path(directory), [Path(directory, name) for name in files if not skips(name)]
 
-    def _name(self, path: Path) -> str:
+    def name_of(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
 
 
@@ -71,15 +100,5 @@ def check_placeholder(name: str, names: Collection[str], place: str) -> None:
         raise InputError(f"{place}: the placeholder '{name}' is no variable or constant. {hint}")
 
 
-def digest_of(file: Path) -> str:
-    if (text := _text_of(file)) is not None:
-        return sha256(text.replace(b"\r\n", b"\n")).hexdigest()
-    with file.open("rb") as stream:
-        return file_digest(stream, sha256).hexdigest()
-
-
-def _text_of(file: Path) -> bytes | None:
-    if file.stat().st_size > _MOST_TEXT_BYTES:
-        return None
-    content = file.read_bytes()
-    return None if b"\0" in content else content
+def is_clutter(name: str) -> bool:
+    return name in _CLUTTER or bool(_EDITORS.fullmatch(name))

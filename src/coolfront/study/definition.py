@@ -1,6 +1,7 @@
 """Reading a study file. Every error names the file, the line, the cause and the fix."""
 
 import bisect
+import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -118,7 +119,9 @@ class Definition:
                 Entries(**{k: getattr(file, k) for k in Entries.model_fields}),
             )
             if file.simulator is not None:
-                simulator, entries = file.simulator.build(entries, path.resolve().parent)
+                home = path.resolve().parent
+                tables = (Path(os.path.normpath(home / table.file)) for table in file.data.tables)
+                simulator, entries = file.simulator.build(entries, home, (path.resolve(), *tables))
             if file.simulator is None or file.simulator.model is None:
                 require_every_condition(entries, set(entries.every_constant))
                 require_one_unit_each(entries)

@@ -6,11 +6,16 @@ from pathlib import Path
 from textwrap import indent
 
 from coolfront.errors import CoolfrontError
-from coolfront.simulators.base import LOG_FILE
+from coolfront.simulators.base import LOG_FILE, Quantities, texts_in
 from coolfront.simulators.command import DESIGN_FILE, CommandSimulator
-from coolfront.simulators.job import log_tail
+from coolfront.simulators.digests import are_alike
+from coolfront.simulators.job import edited_meanwhile, log_tail
+from coolfront.simulators.version import Version
+from coolfront.study.changes import Changes
+from coolfront.study.definition import Definition
 from coolfront.study.history import History
 from coolfront.study.queueing import Task
+from coolfront.study.setup import Setup
 from coolfront.study.store import Store
 
 FIRST_RUNS = 4
@@ -70,6 +75,42 @@ class Outage:
             "the designs were not at fault, mend the cause and add --retry-failed, which costs no "
             "budget. Otherwise run the same command again.\n" + failure_with_log(failure, folder)
         )
+
+
+class Edits:
+    """Watches for an edit of the solver's files while the study runs."""
+
+    def __init__(self, definition: Definition, store: Store) -> None:
+        self._definition, self._store = definition, store
+        self._first: dict[str, tuple[Quantities, Version]] = {}
+
+    def version_for(self, inputs: Quantities) -> Version:
+        """The solver as it is now. The first one for these inputs is what `check` compares with."""
+        simulator, _ = self._definition.require_simulator()
+        now = simulator.version(inputs)
+        self._first.setdefault(repr(texts_in(inputs)), (inputs, now))
+        return now
+
+    def check(self) -> CoolfrontError | None:
+        simulator, _ = self._definition.require_simulator()
+        for inputs, first in self._first.values():
+            if (now := simulator.version(inputs)) == first:
+                continue
+            files = Changes(Setup(self._definition.problem, simulator), self._store).own
+            own = files.names(now)
+            # Until a solve has left a file alone, it may be the solver that changes it.
+            data = (first.data.keys() & files.steady) - own - {*first.outputs, *now.outputs}
+            edits = first.code_changes(now, own) + [
+                f"{name} has changed"
+                for name in sorted(data)
+                if not are_alike(first.data[name], now.data.get(name, ""))
+            ]
+            if edits:
+                return CoolfrontError(
+                    f"The study stopped, as {edited_meanwhile(edits)} Undo the edit to go on, or "
+                    "run the same command again to work with the solver as it is now."
+                )
+        return None
 
 
 def failure_with_log(failure: str, folder: Path) -> str:

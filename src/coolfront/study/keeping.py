@@ -1,46 +1,87 @@
-"""Taking back runs that a harmless change set aside."""
+"""Taking back runs after a change that the user says is harmless.
+
+The user's word is stored for each thing that changed, so it covers no other change.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from coolfront.errors import InputError, nearest_hint
 from coolfront.problem.service import Point
+from coolfront.simulators.base import digest
 from coolfront.study.history import History
 from coolfront.study.run import recall_design
-from coolfront.study.setup import AT_A_CORNER, Setup
-from coolfront.study.store import Solve, Store
+from coolfront.study.set_aside import SetAside
+from coolfront.study.setup import Setup
+from coolfront.study.simulated import simulated_runs
+from coolfront.study.solver_units import require_one_set_of_units
+from coolfront.study.store import Store, Vouch
 
 
 def take_back(history: History, store: Store, keep_runs: bool, despite: Sequence[str]) -> None:
-    """Take back the runs that the latest change set aside, but not those of older problems."""
-    if not (keep_runs or despite):
-        return
-    history = history.refreshed(store)
-    setup, kept = Setup(history.problem, history.definition.simulator), store.kept()
+    """`keep_runs` vouches for the solver's code, and `despite` for constants and data files.
+
+    Every `run` calls this, since it also notes which solves hold now and what was announced.
+    """
+    setup = Setup(history.problem, history.definition.simulator)
+    _, aside = simulated_runs(setup, store)
+    names = _names_vouched_for(setup, aside, [despite] if isinstance(despite, str) else despite)
+    # A constant is kept unnamed only in answer to its note, before any other run has ended.
+    ended = sum(solve.status in ("done", "failed") for solve in aside.judge.solves)
+    announcement = digest(aside.notes, ended)
+    only = aside.only_change
+    if keep_runs and only and (only.kind == "data" or store.was_written(announcement)):
+        names.add(only.name)
+    taken = [
+        (refusal.solve, change.vouch)
+        for refusal in sorted(aside.refusals, key=lambda r: aside.judge.recency(r.solve))
+        for change in refusal.changes
+        if change.vouch and aside.is_offered(refusal, change)
+        if (keep_runs if change.kind == "code" else change.name in names)
+    ]
+    recoded = [solve for solve, vouch in taken if vouch.kind == "code"]
+    require_one_set_of_units(history.definition, aside.judge, recoded)
     with store.transaction():
-        for condition in history.problem.condition_names:
-            today = setup.at(Point(condition))
-            name = _former_name(today, history.set_aside)
-            drawn = [solve for solve in history.set_aside if solve.condition == name]
-            latest = max(drawn, key=lambda solve: solve.id).setup if drawn else None
-            solves = [s for s in drawn if s.setup == latest or (s.id, latest) in kept]
-            designs, at_corner = {solve.design_id for solve in solves}, name + AT_A_CORNER
-            solves += [
-                solve
-                for solve in history.set_aside
-                if solve.design_id in designs and solve.condition.startswith(at_corner)
-            ]
-            store.keep(solves, today.key)
+        _spell_out(setup, aside, store)
+        _note_return(aside, store)
+        for solve, vouch in taken:
+            store.vouch(solve, vouch)
+        if aside.notes and not (keep_runs or despite):
+            store.note_written(announcement)
 
 
-def _former_name(setup: Setup, solves: list[Solve]) -> str:
-    """The condition's own name, unless solves with its inputs go by one that is gone."""
-    problem = setup.problem
-    for solve in sorted(solves, key=lambda solve: -solve.id):
-        if solve.condition == setup.point.condition:
-            break
-        if solve.condition not in problem.condition_names and AT_A_CORNER not in solve.condition:
-            design = recall_design(problem, solve.inputs)
-            as_if_today = replace(solve, fingerprint=setup.fingerprint)
-            if design and not setup.objection(as_if_today, design):
-                return solve.condition
-    return setup.point.condition
+def _names_vouched_for(setup: Setup, aside: SetAside, despite: Sequence[str]) -> set[str]:
+    known = [change.name for r in aside.refusals for change in r.changes if change.name]
+    known += [vouch.name for solve in aside.held for vouch in aside.judge.vouches(solve)]
+    known += [*setup.problem.every_constant, *setup.version(setup.problem.inputs({})).data]
+    for name in despite:
+        if name not in known:
+            raise InputError(
+                f"--keep-runs-despite takes a constant or a data file, and '{name}' is neither. "
+                f"{nearest_hint(name, filter(None, known))} For a script, use --keep-runs."
+            )
+    return set(despite)
+
+
+def _spell_out(setup: Setup, aside: SetAside, store: Store) -> None:
+    """Record file by file what the solves with a short fingerprint were made with."""
+    judge, problem = aside.judge, setup.problem
+    for solve in judge.solves:
+        due = judge.due(solve)
+        if solve.status == "pending":
+            for vouch in due:
+                store.file_under(solve, vouch.fingerprint)
+            continue
+        if design := recall_design(problem, solve.inputs):
+            for condition in problem.condition_names:
+                due += judge.due_for_constants(solve, setup.at(Point(condition)), design)
+        for vouch in due:
+            store.vouch(solve, vouch, after=solve.id)
+
+
+def _note_return(aside: SetAside, store: Store) -> None:
+    """After a change was undone, the older solves are the ones that the next change sets aside."""
+    recency = aside.judge.recency
+    undone = [recency(refusal.solve) for refusal in aside.refusals]
+    if aside.held and undone and max(undone) > max(map(recency, aside.held)):
+        for solve in aside.held:
+            store.vouch(solve, Vouch("held"))

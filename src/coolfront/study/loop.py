@@ -16,7 +16,7 @@ from coolfront.simulators.base import Outcome
 from coolfront.simulators.executor import Executor
 from coolfront.study.confirmation import confirmation
 from coolfront.study.due import corners, work_ahead
-from coolfront.study.faults import FIRST_RUNS, Outage, check_first_runs, failure_with_log
+from coolfront.study.faults import FIRST_RUNS, Edits, Outage, check_first_runs, failure_with_log
 from coolfront.study.history import History
 from coolfront.study.progress import Progress, Watcher
 from coolfront.study.queueing import Task, queue_up
@@ -44,7 +44,7 @@ class Coordinator:
         self._unfinished: Counter[int] = Counter()  # solves to come, by design that costs budget
         self._retries: Counter[tuple[int, Point]] = Counter()
         self._asked: set[tuple[str, Point]] = set()
-        self._outage = Outage()
+        self._outage, self._edits = Outage(), Edits(history.definition, store)
         self._fault: CoolfrontError | None = None
 
     def run(self, once: bool = False) -> None:
@@ -80,6 +80,7 @@ class Coordinator:
         return task
 
     def _fill(self, may_choose: bool = True) -> None:
+        self._fault = self._fault or self._edits.check()
         while self._fault is None and (free := self._executor.size - len(self._under_way)) > 0:
             if not self._queue and may_choose:
                 self._choose(free)
@@ -110,6 +111,7 @@ class Coordinator:
 
     def _dispatch(self, task: Task) -> None:
         solve, directory = task.solve, self._store.directory.resolve()
+        fingerprint = self._edits.version_for(solve.inputs).fingerprint
         if (name := solve.folder) is None:
             # A folder left by an earlier attempt or store is never reused: it may hold an outcome.
             words = (
@@ -121,8 +123,11 @@ class Coordinator:
             names = (f"{CASES}/{stem}" + f".{n}" * (n > 1) for n in count(1))
             name = next(name for name in names if not (directory / name).exists())
             (directory / name).mkdir(parents=True)
-            self._store.start(solve, name)
+            with self._store.transaction():
+                self._store.start(solve, name)
+                self._store.file_under(solve, fingerprint)
         job = self._units.apply(self._definition.job(task.design, directory / name, task.point))
+        job = replace(job, fingerprint=fingerprint)
         self._under_way[job.folder] = task
         if job_id := self._executor.submit(job, solve.job_id):
             self._store.note_job(solve, job_id)

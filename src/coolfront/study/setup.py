@@ -1,8 +1,7 @@
-"""Whether a stored solve is one of today's problem, and what it says about it."""
+"""How a solve of today's problem is stored, and what a stored one says about it."""
 
 import math
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from coolfront.errors import at_entry
@@ -11,8 +10,10 @@ from coolfront.problem.problem import Problem
 from coolfront.problem.response import Response
 from coolfront.problem.service import NOMINAL, Point
 from coolfront.problem.space import Design
-from coolfront.simulators.base import Quantities, Simulator, digest
-from coolfront.study.run import FOR_A_ROW, Run, Status, Suggestion, are_equal
+from coolfront.simulators.base import Quantities, digest, texts_in
+from coolfront.simulators.job import AnySimulator
+from coolfront.simulators.version import Version
+from coolfront.study.run import FOR_A_ROW, Run, Status, Suggestion
 from coolfront.study.store import Solve, Store, StoredDesign
 
 AT_A_CORNER = "@"
@@ -20,56 +21,48 @@ AT_A_CORNER = "@"
 
 @dataclass(frozen=True)
 class Setup:
-    """The simulator and the constants: all that decides a result, apart from the design."""
+    """The simulator and the constants: all that decides a result, apart from the design.
+
+    It looks at the solver's files once, so a later edit needs a new one.
+    """
 
     problem: Problem
-    simulator: Simulator | None
+    simulator: AnySimulator | None
     point: Point = NOMINAL
+    _versions: dict[str, Version] = field(default_factory=dict, compare=False, repr=False)
 
     def at(self, point: Point) -> "Setup":
         return replace(self, point=point)
 
-    @property
-    def fingerprint(self) -> str:
-        return self.simulator.fingerprint if self.simulator else "by hand"
+    def version(self, inputs: Quantities) -> Version:
+        """The solver, with the files that it uses for these inputs."""
+        if self.simulator is None:
+            return Version("by hand")
+        if (key := repr(sorted(texts_in(inputs).items()))) not in self._versions:
+            self._versions[key] = self.simulator.version(inputs)
+        return self._versions[key]
 
     @cached_property
     def key(self) -> str:
-        return digest(self.fingerprint, self._resolve(self.problem.inputs({}, self.point), {}))
+        return self.key_under(self.version({}).code_digest)
+
+    def key_under(self, code: str) -> str:
+        return digest(code, self.resolve(self.problem.inputs({}, self.point), {}))
 
     def enqueue(self, store: Store, design_id: int, design: Design) -> Solve:
         given = self.problem.inputs(design, self.point)
         # Constants are stored as resolved: a drawing's content, not its file's name.
-        inputs = {**given, **self._resolve(given, design), **{name: given[name] for name in design}}
+        inputs = {**given, **self.resolve(given, design), **{name: given[name] for name in design}}
         moved = ",".join(f"{n}={x}" for n, x in self.problem.moved(design, self.point).items())
         label = (
             f"{self.point.condition}{AT_A_CORNER}{moved}"
             if self.point.corner
             else self.point.condition
         )
-        return store.add_solve(design_id, label, self.fingerprint, self.key, inputs)
-
-    def objection(self, solve: Solve, design: Design, apart_from: Collection[str] = ()) -> str:
-        """Why the solve is not one of this design, at this point, today; empty if it is."""
-        if solve.fingerprint != self.fingerprint:
-            return "the simulator has changed"
-        then, now = (
-            self._resolve(x, design)
-            for x in (solve.inputs, self.problem.inputs(design, self.point))
-        )
-        for name in sorted({*then, *now} - {*design, *apart_from}):
-            if name not in then or name not in now:
-                return f"{name} was {'removed' if name in then else 'added'}"
-            constant = self.problem.every_constant.get(name)
-            with at_entry("constants", name):
-                if not are_equal(then[name], now[name], constant.difference if constant else None):
-                    return f"{name} has another value"
-        return ""
+        return store.add_solve(design_id, label, self.version(given).fingerprint, self.key, inputs)
 
     def unknown_to(self, solve: Solve) -> str | None:
-        """A response that a run lacks only because it was made by hand, or by an earlier solver."""
-        if self.simulator is not None and solve.fingerprint == self.fingerprint:
-            return None
+        """A response that matters, and for which the solve has no output."""
         measured = [(n, r) for n, r in self._measured.items() if n in self.problem.deciding]
         return next((n for n, r in measured if r.source(n) not in solve.outcome.outputs), None)
 
@@ -124,7 +117,7 @@ class Setup:
         measured = self.problem.measured.items()
         return {n: r for n, r in measured if r.condition in (None, self.point.condition)}
 
-    def _resolve(self, inputs: Quantities, design: Design) -> Quantities:
+    def resolve(self, inputs: Quantities, design: Design) -> Quantities:
         if self.simulator is None:
             return inputs
         drawn = outlines_in(design)

@@ -1,6 +1,5 @@
 """The runs that the store holds for today's problem."""
 
-from collections import defaultdict
 from dataclasses import replace
 from itertools import groupby
 
@@ -10,11 +9,12 @@ from coolfront.errors import EntryError, nearest_hint
 from coolfront.problem.problem import Problem
 from coolfront.problem.service import Point
 from coolfront.problem.space import Design
-from coolfront.simulators.base import Outcome, Simulator
+from coolfront.simulators.base import Outcome, digest
 from coolfront.simulators.command import CommandSimulator
+from coolfront.study.changes import Change, Changes
 from coolfront.study.parts import corner_of, joined
 from coolfront.study.run import FOR_A_ROW, Run, recall_design
-from coolfront.study.set_aside import SetAside
+from coolfront.study.set_aside import Refusal, SetAside
 from coolfront.study.setup import AT_A_CORNER, Setup
 from coolfront.study.store import Solve, Store
 
@@ -22,12 +22,12 @@ _RUNS_THAT_PROVE_AN_OUTPUT_MISSING = 3
 
 
 def simulated_runs(setup: Setup, store: Store) -> tuple[list[Run], SetAside]:
-    """Today's runs, and the finished solves that are set aside, by reason.
+    """Today's runs, and the solves that are set aside.
 
     A solve is known by its inputs, not by its condition's name, so conditions may come and go.
     """
     problem, matcher = setup.problem, _Matcher(setup, store)
-    groups = [list(solves) for _, solves in groupby(store.solves(), lambda s: s.design_id)]
+    groups = [list(solves) for _, solves in groupby(matcher.changes.solves, lambda s: s.design_id)]
     runs = [joined(problem, parts) for parts in map(matcher.parts, groups) if parts]
     if problem.conditions:
         runs += matcher.carried_over({int(run.id) for run in runs})
@@ -44,24 +44,26 @@ def simulated_runs(setup: Setup, store: Store) -> tuple[list[Run], SetAside]:
         if ok or run.status != "pending" or run.role == "imported"
     ]
     alive = {int(run.id): run for run in runs}
-    aside: defaultdict[str, list[Solve]] = defaultdict(list)
-    for solve, objection in matcher.refused:
+    refusals = []
+    for refusal in matcher.refused:
+        solve = refusal.solve
         run, point = alive.get(solve.design_id), Point(solve.condition)
         part = run.parts.get(point) if run else None
-        is_missed = run is None or (
-            point in matcher.setups and (not part or part.status == "pending")
+        is_missed = solve.status in ("done", "failed") and (
+            run is None or (point in matcher.setups and (not part or part.status == "pending"))
         )
-        if is_missed and solve.status in ("done", "failed"):
-            aside[objection].append(solve)
-    return current, SetAside(aside)
+        refusals.append(replace(refusal, is_missed=is_missed))
+    return current, SetAside(refusals, matcher.held, matcher.changes)
 
 
 class _Matcher:
     def __init__(self, setup: Setup, store: Store) -> None:
         self._problem, self._store = setup.problem, store
-        self._designs, self._kept = store.designs(), store.kept()
+        self.changes = Changes(setup, store)
+        self._designs = self.changes.designs
         self.setups = {Point(c): setup.at(Point(c)) for c in setup.problem.condition_names}
-        self.refused: list[tuple[Solve, str]] = []
+        self.refused: list[Refusal] = []
+        self.held: list[Solve] = []
 
     def parts(self, solves: list[Solve]) -> list[Run]:
         """Of one design's solves, the best for each of today's points: done, or else latest."""
@@ -74,18 +76,22 @@ class _Matcher:
         for solve in sorted(solves, key=_by_preference):
             design = recall_design(self._problem, solve.inputs)
             if design is None:
-                self.refused.append((solve, "the variables or their choices have changed"))
+                self.refused.append(Refusal(solve, self._without_a_design(solve)))
                 continue
             if AT_A_CORNER in solve.condition:
                 design = drawn or recall_design(self._problem, stored.variables) or design
-            objections = []
+            found: dict[str, list[Change]] = {}
             for setup in self._setups_for(solve, design):
-                solve, objection = self._judged(setup, solve, design)
-                objections.append(objection)
-                if not objection and (drawn or not setup.point.corner):
+                solve, changes = self._judged(setup, solve, design)
+                found[setup.point.condition] = changes
+                if not changes and (drawn or not setup.point.corner):
                     parts[setup.point], drawn = setup.run_of(solve, stored, design), design
-            if objections and all(objections):
-                self.refused.append((solve, objections[0]))
+            if not all(found.values()):
+                self.held += [solve] * (solve.status != "pending")
+            elif (name := solve.condition.partition(AT_A_CORNER)[0]) in found:
+                self.refused.append(Refusal(solve, found[name], name))
+            elif found:
+                self.refused.append(Refusal(solve, min(found.values(), key=len)))
         order = self._problem.condition_names
         return sorted(
             parts.values(), key=lambda p: (bool(p.point.corner), order.index(p.point.condition))
@@ -93,21 +99,38 @@ class _Matcher:
 
     def carried_over(self, alive: set[int]) -> list[Run]:
         """The latest study's other designs, if its conditions have all been replaced."""
-        drawn = [
-            s for s, _ in self.refused if AT_A_CORNER not in s.condition and s.status == "done"
-        ]
+        solves = [refusal.solve for refusal in self.refused]
+        drawn = [s for s in solves if AT_A_CORNER not in s.condition and s.status == "done"]
         latest = [max(drawn, key=lambda solve: solve.id)] if drawn and not alive else []
-        setups = {solve.setup for solve in latest or drawn if latest or solve.design_id in alive}
+        setups = {self._constants(s) for s in latest or drawn if latest or s.design_id in alive}
         setup, runs = next(iter(self.setups.values())), {}
         overridden = {name for overrides in self._problem.conditions.values() for name in overrides}
-        for solve in (s for s in drawn if s.setup in setups and s.design_id not in alive):
+        for solve in (
+            s for s in drawn if s.design_id not in alive and self._constants(s) in setups
+        ):
             design = recall_design(self._problem, solve.inputs)
-            if design is not None and not setup.objection(solve, design, apart_from=overridden):
+            if design is not None and not self.changes.of(solve, setup, design, overridden):
                 run = setup.run_of(solve, self._designs[solve.design_id], design)
                 runs[run.id] = replace(
                     run, status="pending", results={}, failure=None, unsettled=()
                 )
         return [run for run in runs.values() if not run.completes_a_row]
+
+    def _constants(self, solve: Solve) -> str:
+        variables = self._designs[solve.design_id].variables
+        return digest({n: given for n, given in solve.inputs.items() if n not in variables})
+
+    def _without_a_design(self, solve: Solve) -> list[Change]:
+        changes = self.changes.in_code(solve)
+        for name, variable in self._problem.variables.items():
+            if (given := solve.inputs.get(name)) is None:
+                changes.append(Change(f"the variable {name} was added"))
+            elif variable.choices and given.value not in variable.choices:
+                changes.append(Change(f"{given.value!r} is not among the choices of {name}"))
+            elif not given.fits(variable.unit):
+                changes.append(Change(f"{name} was in {given.unit} and is in {variable.unit}"))
+        is_told = any(change.kind == "final" for change in changes)
+        return changes if is_told else [*changes, Change("the variables have changed")]
 
     def _setups_for(self, solve: Solve, design: Design) -> list[Setup]:
         """The points that it may be a solve of, with that of its own name first."""
@@ -118,37 +141,37 @@ class _Matcher:
         points = (corner_of(self._problem, design, s.point.condition, solve.inputs) for s in setups)
         return [setups[0].at(point) for point in points if point is not None and point.corner]
 
-    def _judged(self, setup: Setup, solve: Solve, design: Design) -> tuple[Solve, str]:
-        stored = self._designs[solve.design_id]
-        is_unchanged = solve.setup == setup.key and stored.variables.keys() == design.keys()
-        is_kept = (solve.id, self.setups[Point(setup.point.condition)].key) in self._kept
-        objection = "" if is_unchanged or is_kept else setup.objection(solve, design)
-        if not objection and solve.status == "done":
-            solve, objection = _with_new_readings(setup.simulator, self._store, solve)
-        if not objection and solve.status == "done" and (name := setup.unknown_to(solve)):
-            objection = f"they have no result for {name}"
-        return solve, objection
+    def _judged(self, setup: Setup, solve: Solve, design: Design) -> tuple[Solve, list[Change]]:
+        changes = self.changes.of(solve, setup, design)
+        if changes or solve.status != "done":
+            return solve, changes
+        solve, lack = self._with_new_readings(setup, solve)
+        name = None if lack else setup.unknown_to(solve)
+        # Today's solver has failed if it gives no such output. Another was never asked for it.
+        if name and not self.changes.is_by_todays_solver(solve):
+            lack = f"they have no result for {name}"
+        return solve, [Change(lack)] if lack else []
+
+    def _with_new_readings(self, setup: Setup, solve: Solve) -> tuple[Solve, str]:
+        """Fill a new or changed `read` from the run's kept folder, or say why that cannot be."""
+        simulator, stored = setup.simulator, solve.outcome
+        if not isinstance(simulator, CommandSimulator) or solve.folder is None:
+            return solve, ""
+        missing = [reading for reading in simulator.readings if reading.key not in stored.outputs]
+        if not missing:
+            return solve, ""
+        if Outcome.find(folder := self._store.directory / solve.folder) is None:
+            return solve, "a `read` has changed, and their folders are gone"
+        found = simulator.collect_later(folder, missing, self.changes.version_of(solve).template)
+        needed = {r.read for n, r in self._problem.measured.items() if n in self._problem.deciding}
+        if old := [r.file for r in missing if r.key not in found.outputs and r in needed]:
+            return solve, f"their {old[0]} is only the template's old copy"
+        outputs, checks = {**stored.outputs, **found.outputs}, {**found.checks, **stored.checks}
+        return self._store.amend(solve, Outcome(outputs, checks=checks)), ""
 
 
 def _by_preference(solve: Solve) -> tuple[bool, bool, int]:
     return AT_A_CORNER in solve.condition, solve.status == "done", solve.id
-
-
-def _with_new_readings(
-    simulator: Simulator | None, store: Store, solve: Solve
-) -> tuple[Solve, str]:
-    """Fill a new or changed `read` from the run's kept folder, or say why that cannot be done."""
-    if not isinstance(simulator, CommandSimulator) or solve.folder is None:
-        return solve, ""
-    missing = [r.key for r in simulator.readings if r.key not in solve.outcome.outputs]
-    if not missing:
-        return solve, ""
-    if Outcome.find(store.directory / solve.folder) is None:
-        return solve, "a `read` has changed, and their folders are gone"
-    stored, found = solve.outcome, simulator.collect(store.directory / solve.folder)
-    outputs = {key: found.outputs[key] for key in missing if key in found.outputs}
-    amended = Outcome({**stored.outputs, **outputs}, checks={**found.checks, **stored.checks})
-    return store.amend(solve, amended), ""
 
 
 def _check_outputs(problem: Problem, parts: list[Run]) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -14,10 +14,9 @@ from filelock import FileLock, Timeout
 from coolfront.errors import CoolfrontError, InputError
 from coolfront.problem.units import Quantity
 from coolfront.search.strategy import Role
-from coolfront.simulators.base import Outcome, Quantities, quantities
+from coolfront.simulators.base import STORE_FILE, Outcome, Quantities, quantities
 
 FORMAT = 1
-STORE_FILE = "study.db"
 
 _APPLICATION_ID = int.from_bytes(b"cool")
 _LOCK_FILE = ".lock"
@@ -49,6 +48,23 @@ class Solve:
     outcome: Outcome
     folder: str | None
     job_id: str | None
+
+
+@dataclass(frozen=True)
+class Vouch:
+    """The word that a solve also holds for other `code`, or another `value` of a `constant` or a
+    `data` file. `fingerprint` is the solver at that time.
+
+    The kind `version` spells out a short fingerprint, and `held` says only that the solve held.
+    `after` is the latest solve at that time, and `order` counts the vouches.
+    """
+
+    kind: Literal["code", "constant", "data", "version", "held"]
+    name: str = ""
+    value: Any = None
+    fingerprint: str = ""
+    after: int = 0
+    order: int = 0
 
 
 class Store:
@@ -114,19 +130,31 @@ class Store:
         }
 
     def solves(self) -> list[Solve]:
-        """The latest attempt of each design at each point and setup, in the order proposed."""
-        latest = "id IN (SELECT max(id) FROM solves GROUP BY design_id, condition, setup)"
-        return self._select(f"{latest} ORDER BY design_id, id")
+        """The latest attempt of each design at each point and setup, in the order proposed.
+
+        One that is done stays beside a later one that found other data.
+        """
+        latest = "id IN (SELECT max(id) FROM solves {} GROUP BY design_id, condition, setup{})"
+        done = latest.format("WHERE status = 'done'", ", fingerprint")
+        return self._select(f"{latest.format('', '')} OR {done} ORDER BY design_id, id")
 
     def solve(self, solve_id: int) -> Solve:
         return self._select("id = ?", solve_id)[0]
 
-    def first_done(self, fingerprint: str) -> Solve | None:
-        found = self._select("status = 'done' AND fingerprint = ? ORDER BY id LIMIT 1", fingerprint)
-        return found[0] if found else None
+    def kept(self) -> dict[int, set[str]]:
+        """By solve, the keys of whole setups under which it was kept with a short fingerprint."""
+        keys: dict[int, set[str]] = {}
+        for key, setup in self._db.execute("SELECT * FROM kept WHERE setup NOT LIKE '{%'"):
+            keys.setdefault(key, set()).add(setup)
+        return keys
 
-    def kept(self) -> set[tuple[int, str]]:
-        return set(self._db.execute("SELECT solve_id, setup FROM kept"))
+    def vouches(self) -> dict[int, list[Vouch]]:
+        """By solve, the latest last."""
+        vouches: dict[int, list[Vouch]] = {}
+        query = "SELECT solve_id, setup, rowid FROM kept WHERE setup LIKE '{%' ORDER BY rowid"
+        for key, text, order in self._db.execute(query):
+            vouches.setdefault(key, []).append(Vouch(**json.loads(text) | {"order": order}))
+        return vouches
 
     def add_design(self, design: StoredDesign) -> int:
         columns = vars(design) | {k: json.dumps(vars(design)[k]) for k in ("variables", "forecast")}
@@ -145,13 +173,20 @@ class Store:
         update = f"UPDATE solves SET folder = ?, started = {_NOW} WHERE id = ?"
         self._db.execute(update, [folder, solve.id])
 
+    def file_under(self, solve: Solve, fingerprint: str) -> None:
+        """Give a solve that has not ended the solver as it is now."""
+        update = "UPDATE solves SET fingerprint = ? WHERE id = ? AND status = 'pending'"
+        self._db.execute(update, [fingerprint, solve.id])
+
     def finish(self, solve: Solve, outcome: Outcome) -> Solve:
         """Record the outcome. A late or second one is ignored."""
+        status = "done" if outcome.failure is None else "failed"
         details = [json.dumps(part) for part in (outcome.outputs, outcome.checks, outcome.files)]
         self._db.execute(
             "UPDATE solves SET status = ?, failure = ?, outputs = ?, checks = ?, files = ?, "
-            f"finished = {_NOW} WHERE id = ? AND status = 'pending'",
-            ["done" if outcome.failure is None else "failed", outcome.failure, *details, solve.id],
+            f"fingerprint = coalesce(?, fingerprint), finished = {_NOW} "
+            "WHERE id = ? AND status = 'pending'",
+            [status, outcome.failure, *details, outcome.fingerprint, solve.id],
         )
         return self.solve(solve.id)
 
@@ -178,9 +213,10 @@ class Store:
     def excuse(self, solve: Solve) -> None:
         self._db.execute("UPDATE solves SET excused = 1 WHERE id = ?", [solve.id])
 
-    def keep(self, solves: Iterable[Solve], setup: str) -> None:
-        rows = [(solve.id, setup) for solve in solves]
-        self._db.executemany("INSERT OR IGNORE INTO kept VALUES (?, ?)", rows)
+    def vouch(self, solve: Solve, vouch: Vouch, after: int | None = None) -> None:
+        (latest,) = self._db.execute("SELECT max(id) FROM solves").fetchone()
+        text = json.dumps(vars(vouch) | {"after": after or latest})
+        self._db.execute("INSERT OR REPLACE INTO kept VALUES (?, ?)", [solve.id, text])
 
     def note_written(self, digest: str) -> None:
         self._db.execute("INSERT OR IGNORE INTO written VALUES (?)", [digest])

@@ -1,0 +1,32 @@
+"""Runs a command, and leaves word of its processes and its exit status in the run's folder.
+
+Only a parent learns a process's exit status. This one is small, and lives on when coolfront's own
+processes are killed. Its source is handed to an interpreter, so it imports nothing of the package.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+
+def keep(record: str, arguments: list[str]) -> None:
+    def note(**facts: object) -> None:
+        with open(record, "a", encoding="utf-8") as stream:  # noqa: PTH123  (a quick start)
+            print(json.dumps(facts), file=stream)
+
+    try:
+        solver = subprocess.Popen(arguments, stdin=subprocess.DEVNULL)
+    except (OSError, ValueError) as error:
+        note(error=str(error))
+        return
+    try:
+        note(pids=[os.getpid(), solver.pid], started=time.time())
+    finally:
+        status = solver.wait()
+    note(status=status)
+
+
+if __name__ == "__main__":
+    keep(sys.argv[1], json.loads(sys.stdin.read()))

@@ -1,0 +1,271 @@
+"""Everything that has changed between a stored solve and today's study."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Literal
+
+from coolfront.errors import InputError, at_entry
+from coolfront.problem.service import Point
+from coolfront.problem.space import Design
+from coolfront.problem.units import Quantity
+from coolfront.simulators.builtin import ModelSimulator
+from coolfront.simulators.digests import are_alike
+from coolfront.simulators.version import OwnFiles, Version, digests_of
+from coolfront.study.run import are_equal
+from coolfront.study.setup import Setup
+from coolfront.study.store import Solve, Store, Vouch
+from coolfront.study.wording import amount, counted
+
+_MOST_FILES = 20
+
+
+@dataclass(frozen=True)
+class Change:
+    """One reason why a solve does not hold. The user may vouch for any but a `final` one.
+
+    `then` is the version, the digest or the value that the solve last held for. `vouch` is what
+    has to be stored for it to hold today.
+    """
+
+    text: str
+    kind: Literal["code", "data", "constant", "final"] = "final"
+    name: str = ""
+    then: Version | Quantity | str | None = None
+    vouch: Vouch | None = None
+
+
+class Changes:
+    """It looks at the solver's files once, so it lasts for one reading of the store."""
+
+    def __init__(self, setup: Setup, store: Store) -> None:
+        self._setup, self._simulator = setup, setup.simulator
+        self.solves, self.designs, self._kept = store.solves(), store.designs(), store.kept()
+        self._vouches = defaultdict(list, store.vouches())
+
+    def of(
+        self, solve: Solve, setup: Setup, design: Design, apart_from: Collection[str] = ()
+    ) -> list[Change]:
+        """Why the solve is not one of this design, at the setup's point; empty if it is."""
+        constants = self._in_constants(solve, setup, design, apart_from)
+        waived = {c.name: c.vouch for c in constants if self._is_waived(solve, setup, c)}
+        today = {n: Quantity(*v.value) for n, v in waived.items() if v and v.value}
+        now = self._setup.version({**solve.inputs, **today})
+        code = self.in_code(solve, now)
+        # A solve that has not ended is filed under the data that it turns out to find.
+        data = [] if solve.status == "pending" else self._in_data(solve, now, bool(code))
+        return code + data + [change for change in constants if change.name not in waived]
+
+    def in_code(self, solve: Solve, now: Version | None = None) -> list[Change]:
+        now = now or self._setup.version(solve.inputs)
+        versions = self._versions(solve)
+        if isinstance(self._simulator, ModelSimulator):
+            for version in versions:
+                if (reason := self._simulator.outdated(version.call, solve.inputs)) is not None:
+                    return [Change(reason.rstrip("."))] if reason else []
+        own = self.own.names(now)
+        found = [version.code_changes(now, own) for version in versions]
+        if not all(found):
+            return []
+        vouch = Vouch("code", fingerprint=now.fingerprint)
+        return [
+            Change(
+                ", ".join(found[-1][:_MOST_FILES]) + _more(found[-1]),
+                "code",
+                then=versions[-1],
+                vouch=vouch,
+            )
+        ]
+
+    def version_of(self, solve: Solve) -> Version:
+        """The solver that made the solve."""
+        for vouch in self.due(solve) + self._vouches[solve.id]:
+            if vouch.kind == "version":
+                return Version.read(vouch.fingerprint)
+        return Version.read(solve.fingerprint)
+
+    def is_by_todays_solver(self, solve: Solve) -> bool:
+        now = self._setup.version(solve.inputs)
+        changes = self.version_of(solve).code_changes(now, self.own.names(now))
+        return self._simulator is not None and not changes
+
+    def is_untouched(self, solve: Solve) -> bool:
+        """Whether not even a comment in the solver's code was edited since the solve."""
+        return self.version_of(solve).code_digest == self._setup.version(solve.inputs).code_digest
+
+    def vouches(self, solve: Solve) -> list[Vouch]:
+        return self._vouches[solve.id]
+
+    def recency(self, solve: Solve) -> tuple[int, int]:
+        """Solves sort by when they were last known to hold."""
+        return max([(solve.id, 0), *((v.after, v.order) for v in self._vouches[solve.id])])
+
+    def due(self, solve: Solve) -> list[Vouch]:
+        """What a short fingerprint leaves unsaid, while today's files still match it.
+
+        It is one digest of all the code, and tells neither a comment from an edit nor the data.
+        """
+        is_told = any(vouch.kind in ("version", "code") for vouch in self._vouches[solve.id])
+        if is_told or Version.read(solve.fingerprint).has_files:
+            return []
+        is_own = solve.fingerprint in self._short
+        if solve.fingerprint == self._setup.version({}).fingerprint:
+            return []
+        if not (is_own or self._short_keys & self._kept.get(solve.id, set())):
+            return []
+        now = self._setup.version(solve.inputs)
+        fingerprint = replace(now, written=now.outputs).fingerprint
+        return [Vouch("version" if is_own else "code", fingerprint=fingerprint)]
+
+    def due_for_constants(self, solve: Solve, setup: Setup, design: Design) -> list[Vouch]:
+        """The same for the constants of a solve that was kept under a short fingerprint."""
+        if not self._was_kept(solve, setup):
+            return []
+        changes = self._in_constants(solve, setup, design, ())
+        return [c.vouch for c in changes if c.vouch and not self._is_vouched(solve, c)]
+
+    @cached_property
+    def own(self) -> OwnFiles:
+        watched = [s for s in self.solves if s.status == "done" and s.folder]
+        texts = [s.fingerprint for s in self.solves if s.status != "done"]
+        texts += [v.fingerprint for vouches in self._vouches.values() for v in vouches]
+        return OwnFiles((Version.read(s.fingerprint) for s in watched), map(Version.read, texts))
+
+    @cached_property
+    def _short(self) -> set[str]:
+        if self._simulator is None or isinstance(self._simulator, ModelSimulator):
+            return {self._setup.version({}).fingerprint}
+        return self._simulator.short_fingerprints()
+
+    @cached_property
+    def _short_keys(self) -> set[str]:
+        setups = map(self._setup.at, map(Point, self._setup.problem.condition_names))
+        return {s.key_under(short) for s in setups for short in self._short if self._kept}
+
+    def _was_kept(self, solve: Solve, setup: Setup) -> bool:
+        keys = self._kept.get(solve.id)
+        if not keys:
+            return False
+        drawn = setup.at(Point(setup.point.condition))
+        codes = {solve.fingerprint, *self._short}
+        return not keys.isdisjoint(map(drawn.key_under, codes))
+
+    def _versions(self, solve: Solve) -> list[Version]:
+        """Those for which the solve holds, the latest last."""
+        vouches = self.due(solve) + self._vouches[solve.id]
+        kept = [Version.read(vouch.fingerprint) for vouch in vouches if vouch.kind == "code"]
+        return [self.version_of(solve), *kept]
+
+    def _in_data(self, solve: Solve, now: Version, has_other_code: bool) -> list[Change]:
+        then, own = self.version_of(solve), self.own.names(now)
+        vouches = self.due(solve) + self._vouches[solve.id]
+        # The files that the solver came to use, or ceased to, by a change that was vouched for.
+        later = [
+            Version.read(v.fingerprint).data for v in vouches if v.kind in ("code", "constant")
+        ]
+        known = {name: found for data in (*later, then.data) for name, found in data.items()}
+        changes = []
+        for name in sorted({*known, *now.data} - own):
+            words = [v.value for v in vouches if (v.kind, v.name) == ("data", name)]
+            held = [known[name], *words] if name in known and name not in then.changed else words
+            today = now.data.get(name, "")
+            if any(are_alike(today, found) for found in held):
+                continue
+            if today and name in known:
+                is_back = name in then.changed and are_alike(today, known[name])
+                text = "was edited while the solver ran" if is_back else "has changed"
+            elif today:
+                homes = {PurePosixPath(other).parent for other in own - set(now.outputs)}
+                is_output = name in now.outputs or PurePosixPath(name).parent in homes
+                if has_other_code or is_output or today in known.values():
+                    continue
+                text = "was added"
+            else:
+                is_unused = has_other_code or (later and name not in later[-1])
+                if is_unused or name in then.outputs or self._is_there(name):
+                    continue
+                text = "was removed"
+            last = words[-1] if words else known.get(name, "")
+            changes.append(Change(f"{name} {text}", "data", name, last, Vouch("data", name, today)))
+        return changes
+
+    def _is_there(self, name: str) -> bool:
+        return bool(self._simulator and digests_of({name: self._simulator.directory / name}))
+
+    def _in_constants(
+        self, solve: Solve, setup: Setup, design: Design, apart_from: Collection[str]
+    ) -> list[Change]:
+        given = setup.problem.inputs(design, setup.point)
+        if solve.setup == setup.key and self.designs[solve.design_id].variables.keys() == {*design}:
+            return []
+        then, now = setup.resolve(solve.inputs, design), setup.resolve(given, design)
+        changes = []
+        for name in sorted({*then, *now} - {*design, *apart_from}):
+            if self._are_equal(name, then.get(name), now.get(name)):
+                continue
+            words = [v for v in self._vouches[solve.id] if (v.kind, v.name) == ("constant", name)]
+            last = _quantity(words[-1]) if words else then.get(name)
+            text = _constant_text(name, last, now.get(name), given.get(name))
+            vouch = Vouch("constant", name, now.get(name), setup.version(given).fingerprint)
+            changes.append(Change(text, "constant", name, last, vouch))
+        return changes
+
+    def _is_waived(self, solve: Solve, setup: Setup, change: Change) -> bool:
+        return self._is_vouched(solve, change) or self._was_kept(solve, setup)
+
+    def _is_vouched(self, solve: Solve, change: Change) -> bool:
+        return change.vouch is not None and any(
+            self._are_equal(change.name, _quantity(vouch), _quantity(change.vouch))
+            for vouch in self._vouches[solve.id]
+            if (vouch.kind, vouch.name) == ("constant", change.name)
+        )
+
+    def _are_equal(self, name: str, then: Quantity | None, now: Quantity | None) -> bool:
+        if then is None or now is None or then == now:
+            return then == now
+        constant = self._setup.problem.every_constant.get(name)
+        with at_entry("constants", name):
+            return are_equal(then, now, constant.difference if constant else None)
+
+    def had_the_same(self, first: Change, second: Change) -> bool:
+        """Whether two solves that differ from today in the same thing agree with each other."""
+        match first.then, second.then:
+            case Version() as one, Version() as other:
+                return one.has_the_code_of(other)
+            case str(one), str(other):
+                return are_alike(one, other)
+            case Quantity() as one, Quantity() as other:
+                return self._are_equal(first.name, one, other)
+        return first.then == second.then
+
+
+def _more(changes: list[str]) -> str:
+    more = len(changes) - _MOST_FILES
+    return f", and so have {counted(more, 'other file')}" * (more > 0)
+
+
+def _quantity(vouch: Vouch) -> Quantity | None:
+    return Quantity(*vouch.value) if vouch.value else None
+
+
+def _constant_text(
+    name: str, then: Quantity | None, now: Quantity | None, written: Quantity | None
+) -> str:
+    # A built-in model's inputs are stored in its own units, and a file as its content.
+    def shown(given: Quantity | None) -> str:
+        if given and given.is_number:
+            is_same_kind = written and written.is_number and given.fits(written.unit)
+            unit = written.unit if written and is_same_kind and given.unit else given.unit
+            with suppress(InputError):
+                given = Quantity(given.to(unit), unit)
+            return amount(given.value, given.unit, digits=10)
+        return json.dumps(given.value) if given and isinstance(given.value, str | bool) else ""
+
+    old, new = shown(then), shown(now)
+    if then is None or now is None:
+        return f"{name} was {'added' if now else 'removed'}" + f" ({old or new})" * bool(old or new)
+    return f"{name} has another value" + f" ({old} then, {new} now)" * bool(old and new)
