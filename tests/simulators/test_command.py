@@ -167,7 +167,7 @@ def test_a_new_response_is_filled_from_the_kept_folders(study, tmp_path):
 
 
 def test_a_drifting_monitor_is_flagged_and_not_recommended(study):
-    entries = PLATE + f'probe = {{ unit = "degC", {READ} }}\n'
+    entries = PLATE + f'probe = {{ unit = "degC", max = 9999, {READ} }}\n'
     verdict = run(study(MONITOR.replace("RATE", "0.98").replace("width *", "9 *"), entries=entries))
     assert [reason[:22] for reason in verdict.suspect.values()] == ["it is unsettled: probe"] * 2
     assert verdict.recommended is None

@@ -45,3 +45,10 @@ def test_a_saved_model_gives_its_forecasts(version, study):
     ):
         for name, interval in prediction.to_json()["forecast"].items():
             assert interval == pytest.approx(then["forecast"][name], rel=1e-3)
+
+
+def test_a_saved_model_opens_with_a_unit_that_has_since_been_refused(version, tmp_path):
+    folder = shutil.copytree(version / "plate", tmp_path / "plate")
+    expected = predict(folder / "results", folder / "new.csv")
+    edit(folder / "results/model/model.json", '"unit": "Pa"', '"unit": "ton"')
+    assert predict(folder / "results", folder / "new.csv") == expected

@@ -13,6 +13,7 @@ from coolfront.errors import InputError
 from coolfront.files import replace_file
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Space
+from coolfront.problem.units import is_unit
 from coolfront.surrogates.base import Surrogate
 from coolfront.surrogates.forecaster import Forecaster
 from coolfront.surrogates.image.surrogate import ImageSurrogate
@@ -58,7 +59,7 @@ def load_model(directory: Path) -> Forecaster:
     try:
         saved = json.loads(path.read_bytes())
         if saved["format"] <= FORMAT:
-            problem = Problem.model_validate(saved["problem"])
+            problem = Problem.model_validate(_with_known_units(saved["problem"]))
             keys = [k for k in problem.fitted if problem.decides(k) or k in saved["surrogates"]]
             data = {key: saved["surrogates"][key] for key in keys}
             surrogates = {
@@ -68,6 +69,16 @@ def load_model(directory: Path) -> Forecaster:
     except (FileNotFoundError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged. Write it again with `coolfront fit`.") from error
     raise InputError(f"{path} was written by a newer coolfront. Upgrade coolfront to read it.")
+
+
+def _with_known_units(saved: Any) -> Any:
+    """A unit that is refused today, as `ton` is, is dropped: its numbers are taken as they are."""
+    if not isinstance(saved, dict):
+        return saved
+    is_refused = isinstance(unit := saved.get("unit"), str) and not is_unit(unit)
+    return {k: _with_known_units(x) for k, x in saved.items()} | (
+        {"unit": ""} if is_refused else {}
+    )
 
 
 def _surrogate(space: Space, data: dict[str, Any], folder: Path) -> Surrogate:
