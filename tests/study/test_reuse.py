@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from studies import calls, edit, function_study, verdict_of, write
+from studies import PLATE, calls, edit, function_study, verdict_of, write
 
 from coolfront import CoolfrontError, InputError, Study
 
@@ -261,7 +261,7 @@ def test_an_edit_while_a_solver_runs_files_no_run_under_the_wrong_load(fresh, du
     edit(
         fresh.path / "sim.py",
         "    power =",
-        f"    N.append(x)\n    if len(N) == {during}: {user}\n    power =",
+        f"    N.append(x)\n    if len(N) * KEPT['share'] == {during}: {user}\n    power =",
     )
     edit(fresh.file, "budget = 2", "budget = 3")
     with pytest.raises(CoolfrontError, match=r"changed during the study: load\.json has changed"):
@@ -290,3 +290,15 @@ def test_a_new_response_is_read_from_what_the_solver_left_and_never_from_an_old_
     assert [run.results["m"] for run in runs] == [run.design["w"] for run in runs] != []
     edit(fresh.file, "post/*/m.dat", "never.dat")
     assert "never.dat is only the template's old copy" in fresh.note()
+
+
+def test_a_scratch_file_from_an_earlier_trial_costs_no_run(tmp_path):
+    # Both conditions of a design leave the same text in it.
+    extra = "(lambda name, mode: open(name, mode).write(str(width)))('mesh.txt', 'w')"
+    conditions = "[conditions.hot]\npower = 150\n[conditions.mild]\npower = 100\n"
+    for name, more, solves in (("plain", "", 2), ("two", conditions, 4)):
+        write(tmp_path / name / "mesh.txt", "trial")
+        path = function_study(tmp_path / name, 2, extra, entries=PLATE + more)
+        assert [run.status for run in Study.load(path).run().runs] == ["done"] * 2
+        made = calls(tmp_path / name)
+        assert len({str(inputs) for inputs in made}) == len(made) == solves

@@ -110,6 +110,9 @@ class Job:
             return outcome
         with suppress(OSError):  # a result must not be lost to a file that is being saved
             before = before.after_solve(simulator.version(self.inputs), loaded)
+            begun = (self.folder / VERSION_FILE).stat().st_mtime_ns
+            times = {name: (simulator.directory / name).stat().st_mtime_ns for name in before.data}
+            before = replace(before, saved={name: t for name, t in times.items() if t >= begun})
         return replace(outcome, fingerprint=before.fingerprint)
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
@@ -23,6 +23,7 @@ class Version:
     `results` holds the patterns of the template's files that no run inherits, and `outputs` the
     data that a script seems to write. After the solve, `written` names the files that the solver
     made or wrote, and `changed` gives the new digest of those that changed by an unknown hand.
+    `saved` tells when a data file was last saved during the solve, be it with the same content.
     """
 
     call: str
@@ -34,6 +35,7 @@ class Version:
     outputs: Collection[str] = ()
     written: Collection[str] = ()
     changed: Digests = field(default_factory=dict)
+    saved: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, call: str, used: UsedFiles) -> Self:
@@ -116,22 +118,25 @@ class OwnFiles:
     """The files beside the study that the solver itself writes, as its solves have shown.
 
     A file is the solver's own if a solve made it, if a solve changed it and a script says so, or
-    if every solve changed it. One edit by the user shows in several solves that ran side by side,
-    so they must have left it in different states.
+    if every solve saved it. One edit by the user shows in several solves that ran side by side,
+    so they must have saved it at different times. While `more_will_come`, one solve is enough.
     """
 
-    def __init__(self, solved: Iterable[Version], others: Iterable[Version]) -> None:
-        solved = list(solved)
+    def __init__(
+        self, solved: Sequence[Version], others: Iterable[Version], more_will_come: bool
+    ) -> None:
         self._written: dict[str, bool] = {}  # and whether a script said so
         for version in (*others, *solved):
             self._written |= {name: name in version.outputs for name in version.written}
-        states: defaultdict[str, set[str]] = defaultdict(set)
+        times: defaultdict[str, list[int]] = defaultdict(list)
         self.steady: set[str] = set()
         for version in solved:
-            self.steady |= version.data.keys() - version.changed.keys()
-            for name in version.changed.keys() & version.data.keys():
-                states[name].add(version.changed[name])
-        self._written |= {n: False for n in states.keys() - self.steady if len(states[n]) > 1}
+            self.steady |= version.data.keys() - version.saved.keys()
+            for name, time in version.saved.items():
+                times[name].append(time)
+        for name in times.keys() - self.steady:
+            if len(set(times[name])) > 1 or (more_will_come and len(times[name]) == 1):
+                self._written.setdefault(name, False)
 
     def names(self, now: Version) -> set[str]:
         """A file that today's scripts read and have stopped writing is an input again."""

@@ -45,6 +45,7 @@ class Changes:
     def __init__(self, setup: Setup, store: Store) -> None:
         self._setup, self._simulator = setup, setup.simulator
         self.solves, self.designs, self._kept = store.solves(), store.designs(), store.kept()
+        self._is_dispatching = store.is_dispatching
         self._vouches = defaultdict(list, store.vouches())
 
     def of(
@@ -133,7 +134,8 @@ class Changes:
         watched = [s for s in self.solves if s.status == "done" and s.folder]
         texts = [s.fingerprint for s in self.solves if s.status != "done"]
         texts += [v.fingerprint for vouches in self._vouches.values() for v in vouches]
-        return OwnFiles((Version.read(s.fingerprint) for s in watched), map(Version.read, texts))
+        solved = [Version.read(solve.fingerprint) for solve in watched]
+        return OwnFiles(solved, map(Version.read, texts), self._is_dispatching)
 
     @cached_property
     def _short(self) -> set[str]:

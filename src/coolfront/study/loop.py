@@ -52,12 +52,16 @@ class Coordinator:
         for change in self._history.changes + work_ahead(self._history):
             self._watch(Progress(self._returned, self._budget, "", notice=change))
         self._resume()
-        while self._collect(patience=0):
-            pass
-        self._fill()
-        while self._under_way and not (once and self._definition.file.cluster):
-            if self._collect(_PATIENCE_SECONDS):
-                self._fill(may_choose=not once)
+        self._store.is_dispatching = True
+        try:
+            while self._collect(patience=0):
+                pass
+            self._fill()
+            while self._under_way and not (once and self._definition.file.cluster):
+                if self._collect(_PATIENCE_SECONDS):
+                    self._fill(may_choose=not once)
+        finally:
+            self._store.is_dispatching = False
         if self._fault is not None:
             raise self._fault
 

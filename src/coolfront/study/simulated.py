@@ -163,7 +163,7 @@ class _Matcher:
         if Outcome.find(folder := self._store.directory / solve.folder) is None:
             return solve, "a `read` has changed, and their folders are gone"
         found = simulator.collect_later(folder, missing, self.changes.version_of(solve).template)
-        needed = {r.read for n, r in self._problem.measured.items() if n in self._problem.deciding}
+        needed = [r.read for n, r in self._problem.measured.items() if n in self._problem.deciding]
         if old := [r.file for r in missing if r.key not in found.outputs and r in needed]:
             return solve, f"their {old[0]} is only the template's old copy"
         outputs, checks = {**stored.outputs, **found.outputs}, {**found.checks, **stored.checks}

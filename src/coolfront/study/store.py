@@ -70,6 +70,8 @@ class Vouch:
 class Store:
     def __init__(self, connection: sqlite3.Connection, directory: Path) -> None:
         self._db, self.directory = connection, directory
+        # Set while a coordinator chooses designs. No verdict is drawn during that time.
+        self.is_dispatching = False
 
     @classmethod
     @contextmanager
