@@ -251,3 +251,21 @@ def test_an_interrupted_run_leaves_no_old_verdict(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         Study.load(study).run(watch=interrupt)
     assert ("Build" in report_of(tmp_path), "not finished" in report_of(tmp_path)) == (False, True)
+
+
+def test_corners_typed_with_three_digits_clear_their_caution(tmp_path):
+    entries = COOLEST.replace('scale = "log"', 'scale = "log", tolerance = "0.5 %"')
+    rows = [*plate_rows(7), ["best", 8, 0.917, *plate(8, 0.917).values()]]
+    study = table_study(tmp_path, rows, data="[search]\nbudget = 0", entries=entries)
+    speeds = [float(f"{s.design['speed']:.3g}") for s in verdict_of(study).next]
+    rows += [[f"C{speed}", 8, speed, *plate(8, speed).values()] for speed in speeds]
+    verdict = verdict_of(table_study(tmp_path, rows, data="[search]\nbudget = 0", entries=entries))
+    assert (0.922 in speeds, verdict.next, verdict.cautions) == (True, [], [])
+
+
+def test_a_table_that_holds_every_design_is_confirmed_too(tmp_path):
+    entries = re.sub(r"range = \[0.1, 1.0\]", "levels = [0.2, 0.5]", COOLEST)
+    entries = entries.replace("range = [2, 8]", "levels = [3, 6]")
+    rows = [[f"{w}-{v}", w, v, *plate(w, v).values()] for w in (3, 6) for v in (0.2, 0.5)]
+    verdict = Study.load(with_table(tmp_path, rows, budget=5, entries=entries)).run()
+    assert (verdict.recommended.id, verdict.spent, verdict.state) == ("6-0.5", 1, "finished")

@@ -9,6 +9,7 @@ from coolfront.problem.space import Design
 from coolfront.search.strategy import Situation
 from coolfront.simulators.base import Outcome, digest
 from coolfront.study.answers import open_suggestions
+from coolfront.study.confirmation import confirmed_first
 from coolfront.study.due import corners, missing_conditions
 from coolfront.study.history import History
 from coolfront.study.queueing import stored_id
@@ -44,9 +45,10 @@ def by_hand(
     new: list[Suggestion] = []
     due = _due_by_hand(history)
     is_busy = len({str(s.drawn) for s in due if not s.point.corner}) >= count
-    for suggestion in (
-        [] if is_chosen or is_busy else suggest(_as_asked(history, known), count)
-    ) + own:
+    chosen = []
+    if not (is_chosen or is_busy):
+        chosen = confirmed_first(history, suggest(_as_asked(history, known), count))
+    for suggestion in chosen + own:
         if all(suggestion.design != other.design for other in standing + new):
             new.append(suggestion)
     with store.transaction():

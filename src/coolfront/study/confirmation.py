@@ -14,20 +14,22 @@ from coolfront.study.suspects import find_suspects, held_off
 _SURPRISE = 3.0
 
 
-def confirmation(history: History, count: int) -> list[Suggestion]:
-    """The run, if any, that must come before `count` more are chosen.
+def confirmed_first(history: History, chosen: list[Suggestion]) -> list[Suggestion]:
+    """The search's choice or, in its place, a row that the simulator has to solve before that.
 
     A table that is in doubt is checked at once. A row that would be recommended waits for the last
     of the budget, since the search may yet beat it.
     """
     twins = (twin for agreement in history.agreements for twin in agreement.twins.values())
     if not history.unasked or any(twin.status == "pending" for twin in twins):
-        return []
+        return chosen
     row = next(filter(None, (_telling_row(history, a) for a in history.agreements)), None)
-    if row is None and history.situation.left <= count:
+    # With nothing chosen and nothing under way, every design has been run.
+    is_last = history.situation.left <= len(chosen) or not (chosen or history.having("pending"))
+    if row is None and is_last:
         row = select(history, held_off(history, find_suspects(history))).unconfirmed
     if row is None or history.situation.left < 1:
-        return []
+        return chosen
     return [Suggestion(row.design, "verify", f"repeats run {row.id} of a table, to check it", None)]
 
 

@@ -14,7 +14,7 @@ from coolfront.errors import CoolfrontError
 from coolfront.problem.service import Point
 from coolfront.simulators.base import Outcome
 from coolfront.simulators.executor import Executor
-from coolfront.study.confirmation import confirmation
+from coolfront.study.confirmation import confirmed_first
 from coolfront.study.due import corners, work_ahead
 from coolfront.study.faults import FIRST_RUNS, Edits, Outage, check_first_runs, failure_with_log
 from coolfront.study.history import History
@@ -104,8 +104,7 @@ class Coordinator:
         if has_room and not due:
             designs = -(-wanted // len(problem.condition_names))
             designs = max(self._definition.file.search.batch or 1, designs)
-            suggestions = suggest(history.search_situation, designs)
-            suggestions = confirmation(history, len(suggestions)) or suggestions
+            suggestions = confirmed_first(history, suggest(history.search_situation, designs))
         if not (due or suggestions or self._under_way):
             due = corners(history, is_last=True)
         # Were a corner ever not recognised when it came back, it must not be solved for ever.

@@ -11,9 +11,11 @@ from coolfront.problem.space import Design
 from coolfront.problem.tolerance import Toleranced
 from coolfront.problem.units import Quantity
 from coolfront.simulators.base import Quantities
+from coolfront.study.rounding import is_rounded
 from coolfront.study.run import Run, Status
 
 _ROUNDING = 0.02  # of a tolerance: a table gives a corner back with few digits
+WIDEST_ROUNDING = 0.3  # the same, for a value that is plainly the corner's with three digits
 
 
 def joined(problem: Problem, parts: Sequence[Run]) -> Run:
@@ -97,10 +99,11 @@ def sign_of(entry: Toleranced, drawn: float, given: Quantity) -> int | None:
     """-1 or 1 at an end of the tolerance, 0 as drawn, and None anywhere else."""
     if not (given.is_number and given.fits(entry.unit)):
         return None
-    off = (given.to(entry.unit, entry.difference) - drawn) / (
-        entry.half_width(float(drawn)) or 1e-300
-    )
-    return round(float(off)) if min(abs(off), abs(abs(off) - 1)) <= _ROUNDING else None
+    value, reach = given.to(entry.unit, entry.difference), entry.half_width(float(drawn))
+    off = float((value - drawn) / (reach or 1e-300))
+    sign = round(min(max(off, -1), 1))
+    is_typed = sign and is_rounded(float(drawn + sign * reach), value)
+    return sign if abs(off - sign) <= (WIDEST_ROUNDING if is_typed else _ROUNDING) else None
 
 
 def missing_from(problem: Problem, run: Run) -> list[Point]:

@@ -27,7 +27,7 @@ def rounds_to(problem: Problem, exact: Floats, typed: Floats, tables: Sequence[T
             units = [(1.0, 0.0), *((binding.factor, binding.shift) for binding in bindings)]
             for row in np.flatnonzero(alike & ~same & _is_near(variable, values, value)):
                 same[row] = any(
-                    _is_rounded((values[row] - shift) / factor, (value[0] - shift) / factor)
+                    is_rounded((values[row] - shift) / factor, (value[0] - shift) / factor)
                     for factor, shift in units
                 )
         alike &= same
@@ -50,7 +50,7 @@ def _is_near(variable: Variable, values: Floats, value: Floats) -> Mask:
     return np.abs(variable.to_shares(values) - variable.to_shares(value)) <= _WIDEST_SHIFT
 
 
-def _is_rounded(exact: float, typed: float) -> bool:
+def is_rounded(exact: float, typed: float) -> bool:
     """A half may go either way: 0.3085 is typed as 0.308 and as 0.309."""
     if not exact:
         return False

@@ -14,7 +14,7 @@ from coolfront.problem.problem import Problem
 from coolfront.problem.service import Point
 from coolfront.problem.units import Quantity
 from coolfront.study.columns import Binding
-from coolfront.study.parts import corner_of, joined, sign_of
+from coolfront.study.parts import WIDEST_ROUNDING, corner_of, joined, sign_of
 from coolfront.study.run import Run
 from coolfront.tables import Table
 
@@ -142,7 +142,7 @@ def _by_design(problem: Problem, rows: list[Run]) -> list[list[Run]]:
 def _within_tolerance(problem: Problem, run: Run, designs: Floats) -> Indices:
     ends = problem.displaced(
         problem.space.encode([run.design]),
-        1.1 * np.array([[-1], [1]]) * np.ones(len(problem.toleranced)),
+        (1 + WIDEST_ROUNDING) * np.array([[-1], [1]]) * np.ones(len(problem.toleranced)),
     )
     low, high = ends[:, : designs.shape[1]]
     slack = 1e-4 * np.abs(high)

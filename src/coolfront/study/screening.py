@@ -49,6 +49,8 @@ def _with_accuracy(simulator: Simulator | None, part: Run) -> Run:
         return part
     if part.solve is None or part.solve.folder is None:
         return part
+    if simulator.outdated(part.solve.fingerprint, part.solve.inputs) is None:
+        return part  # it was kept from another simulator
     try:
         accuracy = simulator.accuracy(part.solve.inputs, part.solve.outcome.outputs)
     except SolverError as error:

@@ -11,6 +11,7 @@ from coolfront.search.sample import needs_first_runs
 from coolfront.search.scan import Scan, scan
 from coolfront.study.advice import Advice, TrackRecord, advise
 from coolfront.study.cautions import Caution, find_cautions
+from coolfront.study.confirmation import confirmed_first
 from coolfront.study.due import corners, missing_conditions
 from coolfront.study.history import History
 from coolfront.study.models import own_scores, unskilled
@@ -275,4 +276,6 @@ def _is_finished(history: History) -> bool:
         return False
     if history.definition.simulator is None:
         return True  # by hand, and there was nothing to suggest
-    return history.problem.space.count is not None and not suggest(history.search_situation, 1)
+    if history.problem.space.count is None:
+        return False
+    return not confirmed_first(history, suggest(history.search_situation, 1))
