@@ -257,7 +257,7 @@ def test_corners_typed_with_three_digits_clear_their_caution(tmp_path):
     entries = COOLEST.replace('scale = "log"', 'scale = "log", tolerance = "0.5 %"')
     rows = [*plate_rows(7), ["best", 8, 0.917, *plate(8, 0.917).values()]]
     study = table_study(tmp_path, rows, data="[search]\nbudget = 0", entries=entries)
-    speeds = [float(f"{s.design['speed']:.3g}") for s in verdict_of(study).next]
+    speeds = [float(f"{s.design['speed']:.3g}") for s in Study.load(study).run().next]
     rows += [[f"C{speed}", 8, speed, *plate(8, speed).values()] for speed in speeds]
     verdict = verdict_of(table_study(tmp_path, rows, data="[search]\nbudget = 0", entries=entries))
     assert (0.922 in speeds, verdict.next, verdict.cautions) == (True, [], [])

@@ -38,7 +38,7 @@ class Quantity(NamedTuple):
 
 @cache
 def registry() -> pint.UnitRegistry[Any]:
-    units: pint.UnitRegistry[Any] = pint.UnitRegistry()
+    units: pint.UnitRegistry[Any] = pint.UnitRegistry(on_redefinition="ignore")
     for definition in DEFINITIONS:
         units.define(definition)
     return units

@@ -64,8 +64,11 @@ def _without_corners(problem: Problem, runs: list[Run], store: Store) -> list[Ru
     asked = problem.space.encode(
         filter(None, (recall_design(problem, d.variables) for d in stored))
     )
-    is_asked = problem.space.room(problem.space.encode(run.design for run in runs), asked) == 0
-    return [run for run, own in zip(runs, is_asked, strict=True) if not (own and run.id in corners)]
+
+    def was_asked(run: Run) -> bool:
+        return bool(rounds_to(problem, asked, problem.space.encode([run.design])[0]).any())
+
+    return [run for run in runs if not (run.id in corners and was_asked(run))]
 
 
 def merged(problem: Problem, imported: list[Run], simulated: list[Run]) -> list[Run]:
