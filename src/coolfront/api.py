@@ -25,7 +25,7 @@ from coolfront.study.due import missing_conditions
 from coolfront.study.exports import (
     RECOMMENDED_FOLDER,
     check_inputs_are_safe,
-    withdraw_drawings,
+    withdraw_recommendation,
     write_results,
 )
 from coolfront.study.history import History
@@ -229,7 +229,7 @@ class Study:
         """The old verdict goes first, as a run may end in an error or be killed."""
         title, report = self.definition.title, self.out / REPORT_FILE
         withdraw_report(title, report)
-        withdraw_drawings(store)
+        withdraw_recommendation(store)
         try:
             yield
         except (CoolfrontError, OSError) as error:

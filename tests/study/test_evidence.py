@@ -236,6 +236,7 @@ def test_a_run_that_stops_with_an_error_withdraws_the_report(tmp_path):
     with pytest.raises(CoolfrontError):
         Study.load(study).run()
     assert "Build" not in report_of(tmp_path)
+    assert not (tmp_path / "study.results/front.csv").exists()
     assert "no <b>licence" in report_of(tmp_path)
     assert "<b>" not in (tmp_path / "study.results/report.html").read_text(encoding="utf-8")
 
@@ -269,3 +270,41 @@ def test_a_table_that_holds_every_design_is_confirmed_too(tmp_path):
     rows = [[f"{w}-{v}", w, v, *plate(w, v).values()] for w in (3, 6) for v in (0.2, 0.5)]
     verdict = Study.load(with_table(tmp_path, rows, budget=5, entries=entries)).run()
     assert (verdict.recommended.id, verdict.spent, verdict.state) == ("6-0.5", 1, "finished")
+
+
+@pytest.mark.parametrize(
+    ("row", "trust"),
+    [(["rig", 8, 0.93, "", 104], ""), (["rig", 7.97, 0.93, "n/a", 104], 'trust = ["rig"]')],
+)
+def test_a_row_with_only_some_results_still_overrules_a_design(tmp_path, row, trust):
+    rows = [*plate_rows(6), ["best", 8, 0.93, *plate(8, 0.93).values()], row]
+    verdict = verdict_of(table_study(tmp_path, rows, data=trust, entries=COOLEST))
+    assert (verdict.recommended.id != "best", noted(verdict, "best (run rig)")) == (True, True)
+
+
+def test_a_test_elsewhere_is_a_caution_until_the_simulator_is_held_against_it(tmp_path):
+    entries = PLATE.replace('goal = "min", max = 60', "max = 50")
+    study = function_study(tmp_path, budget=6, entries=entries)
+    assert Study.load(study).run().cautions == []
+    hotter = plate(5, 0.5)["t_max"] + 3
+    write(tmp_path / "rig.csv", f"id,width,speed,t_max,dp\nrig,5,0.5,{hotter},\n")
+    edit(study, "[search]", '[data]\ntables = ["rig.csv"]\ntrust = ["rig"]\n[search]')
+    assert kinds(verdict_of(study)) == ["disagreement"]
+    edit(study, "budget = 6", "budget = 9")
+    verdict = Study.load(study).run()
+    assert (46 < verdict.recommended.results["t_max"] <= 47, verdict.cautions) == (True, [])
+
+
+def test_only_a_test_at_every_condition_stands_in_for_the_models_error(tmp_path):
+    conditions = "[conditions.idle]\npower = 20\n[conditions.hot]\npower = 150\n"
+    text = BUILT_IN.replace("budget = 6", "budget = 0") + conditions
+    study = write(tmp_path / "study.toml", text.replace("LIMIT", "99"))
+    hot = Study.load(study).run(tries=[{"inlet_velocity": 0.1}]).recommended.results["t_max"]
+    text = text.replace("LIMIT", str(hot + 0.01)).replace("budget = 0", "budget = 1")
+    write(study, text + '[data]\ntables = ["rig.csv"]\ntrust = ["rig"]\n')
+    table = "id,condition,inlet_velocity,t_max,pressure_drop\nrig,idle,0.1,26,0.2\n"
+    write(tmp_path / "rig.csv", table)
+    edit(study, "range = [0.05, 0.6]", "levels = [0.1]")
+    assert kinds(Study.load(study).run()) == ["unchecked"]
+    write(tmp_path / "rig.csv", table + f"rig2,hot,0.1,{hot - 0.5},0.2\n")
+    assert kinds(verdict_of(study)) == []

@@ -244,3 +244,47 @@ def test_an_offset_hides_no_gain_in_a_single_goal(tmp_path):
     ]
     assert [v.next[0].design for v in verdicts] == [{"x": 0}] * 2
     assert all(v.advice.text.endswith("improve y by about 0.8 Pa.") for v in verdicts)
+
+
+def stopped_at_their_start(rows):
+    for n, row in enumerate(rows[:4]):
+        row[3:] = 26.85 + 0.02 * n, 0.3 + 0.1 * n
+
+
+def one_diverged_among_few(rows):
+    rows[:] = [*rows[:3], ["X", 4, 0.5, -250, 30]]
+
+
+def mostly_one_penalty(rows):
+    for row in rows[3:]:
+        row[3:] = 45, 1
+
+
+def a_negative_pressure_drop(rows):
+    for row in rows:
+        row[4] -= 30
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [stopped_at_their_start, one_diverged_among_few, mostly_one_penalty, a_negative_pressure_drop],
+)
+def test_wrong_runs_that_cannot_be_named_are_not_built(tmp_path, spoil):
+    rows = plate_rows(14)
+    spoil(rows)
+    verdict = judged(tmp_path, rows, PLATE.replace('goal = "min", max = 60', "max = 99"))
+    pick = verdict.recommended
+    assert verdict.cautions or pick.results == pytest.approx(plate(**pick.design), rel=1e-3)
+
+
+def test_a_true_zero_that_begins_with_a_jump_stays_a_result(tmp_path):
+    rows = [[*row, row[3] - 25 if row[3] > 48 else 0] for row in plate_rows(14)]
+    entries = PLATE + "hot = { max = 0 }\n"
+    verdict = judged(tmp_path, rows, entries, "case,width,speed,t_max,dp,hot")
+    assert (failed(verdict), verdict.recommended.results["hot"]) == ({}, 0)
+
+
+def test_one_negative_value_on_a_log_scale_fails_only_its_run(tmp_path):
+    rows = [*plate_rows(5), ["X", 4, 0.5, 45, -50]]
+    verdict = judged(tmp_path, rows, PLATE.replace('"Pa"', '"Pa", scale = "log"'))
+    assert list(failed(verdict)) == ["X"]

@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 from coolfront.arrays import Floats
 from coolfront.problem.problem import Problem
 from coolfront.problem.units import is_temperature
+from coolfront.study.parts import known_of
 from coolfront.study.run import Run, results_of
 from coolfront.study.wording import amount
 from coolfront.surrogates.base import Training
@@ -22,23 +23,27 @@ _AGREEING = 0.01
 
 @dataclass(frozen=True)
 class Agreement:
-    """`rows` are one table's finished runs, and `solved` all the simulator's, finished or not."""
+    """`rows` are one table's finished runs, and `solved` all the simulator's, finished or not.
+
+    `tests` are the table's trusted runs, which may lack some results.
+    """
 
     problem: Problem
     table: str
     rows: list[Run]
+    tests: list[Run]
     solved: list[Run]
 
     @cached_property
     def twins(self) -> dict[str, Run]:
         """By a row's id, the simulator's latest run of its design."""
-        space = self.problem.space
-        rows, solved = (space.encode(r.design for r in runs) for runs in (self.rows, self.solved))
+        space, own = self.problem.space, self.rows + self.tests
+        rows, solved = (space.encode(r.design for r in runs) for runs in (own, self.solved))
         twins: dict[str, Run] = {}
         for run, design in compress(
             zip(self.solved, solved, strict=True), space.room(solved, rows) == 0
         ):
-            twins |= {row.id: run for row in compress(self.rows, space.same(rows, design))}
+            twins |= {row.id: run for row in compress(own, space.same(rows, design))}
         return twins
 
     @cached_property
@@ -75,17 +80,17 @@ class Agreement:
     @cached_property
     def optimism(self) -> dict[str, float]:
         """For each limit, the most by which the simulator was safer than a trusted row."""
-        trusted = [(row, twin) for row, twin, _ in self.conflicts if row.trusted]
-        return {
-            name: max(
-                0.0,
-                *(
-                    _slack(self.problem, t, name) - _slack(self.problem, r, name)
-                    for r, t in trusted
-                ),
-            )
-            for name in (self.problem.limits if trusted else ())
-        }
+        problem, found = self.problem, dict.fromkeys(self.problem.limits, 0.0)
+        for test in self.tests:
+            if (twin := self.twins.get(test.id)) is None or twin.status != "done":
+                continue
+            for key, value in known_of(problem, test).items():
+                if (name := problem.keys[key]) in found:
+                    tested, solved = problem.limits[name].slack(
+                        np.array([value, twin.results[key]])
+                    )
+                    found[name] = max(found[name], float(solved - tested))
+        return {name: optimism for name, optimism in found.items() if optimism}
 
     @cached_property
     def corrected(self) -> list[Run]:
@@ -160,9 +165,6 @@ def agreements(
     for table in tables:
         own = set(islice(remaining, len(table.rows)))
         rows = [run for run in runs if run.id in own and not run.solve and run.status == "done"]
-        found.append(Agreement(problem, table.path.name, rows, solved))
+        tests = [run for run in runs if run.id in own and run.is_a_test and known_of(problem, run)]
+        found.append(Agreement(problem, table.path.name, rows, tests, solved))
     return found
-
-
-def _slack(problem: Problem, run: Run, name: str) -> float:
-    return float(problem.responses[name].slack(np.array(run.results[name])))

@@ -6,17 +6,25 @@ from typing import Literal
 
 import numpy as np
 
+from coolfront.arrays import Floats
+from coolfront.problem.problem import Problem
+from coolfront.problem.units import Quantity
+from coolfront.study.confirmation import unchecked_tests
 from coolfront.study.corners import unchecked
 from coolfront.study.history import History
 from coolfront.study.repeats import scatter
-from coolfront.study.run import Run
+from coolfront.study.run import Run, results_of
 from coolfront.study.selection import Selection, select
 from coolfront.study.suspects import Suspect, held_off
 from coolfront.study.wording import amount, gap, listed
+from coolfront.surrogates.forecaster import LEAST_DESIGNS
 
 Kind = Literal["unchecked", "disagreement", "suspect", "placeholder", "scatter", "corners"]
 
-_ADD_A_TEST = "add that result to a table and list it under `trust`"
+# A result that is this many times further from the other runs than they span stands alone.
+_ALONE = 10
+# A pressure drop, a power, a mass or a resistance is negative only when a solve goes wrong.
+_SIZES = ("Pa", "W", "kg", "K/W")
 
 
 @dataclass(frozen=True)
@@ -29,14 +37,16 @@ class Caution:
 
 
 def find_cautions(
-    history: History, selection: Selection, suspects: dict[str, Suspect]
+    history: History, selection: Selection, suspects: dict[str, Suspect], skill: dict[str, float]
 ) -> list[Caution]:
+    """`skill` holds the held-out Q² of the responses that are forecast poorly."""
     if (run := selection.recommended) is None:
         return []
     found = [
         *_within_errors(history, run, selection),
         *_within_scatter(history, run, selection, suspects),
-        *_doubted(history, run, suspects),
+        *_untested(history),
+        *(_doubted(history, run, suspects) or _may_be_a_fluke(history, run, suspects, skill)),
     ]
     if doubtful := [r for r in selection.front if r.maybe_placeholder]:
         other = run if run in doubtful else doubtful[0]
@@ -62,26 +72,37 @@ def _spare(history: History, selection: Selection, name: str) -> float:
 
 def _within_errors(history: History, run: Run, selection: Selection) -> list[tuple[Kind, str]]:
     found: list[tuple[Kind, str]] = []
-    for name, [error] in history.errors([run]).items():
+    for name, [error] in history.open_errors([run]).items():
         unit = history.problem.unit_of(name)
         if (spare := _spare(history, selection, name)) >= error:
             continue
         thin = f"{name} keeps its limit by {gap(spare, unit)}"
+        everywhere = " at every condition" * bool(history.problem.conditions)
+        how = f"{everywhere}, add the results to a table and list them under `trust`"
         tables = [(a.optimism.get(name, 0), a.table) for a in history.agreements]
         optimism, table = max(tables, default=(0, ""))
         if optimism >= error:
             text = (
                 f"{thin}, and a trusted row of {table} was {gap(optimism, unit)} worse than the "
-                f"simulator. Test this design, {_ADD_A_TEST}."
+                f"simulator. Test this design{how}."
             )
             found.append(("disagreement", text))
         else:
             text = (
                 f"{thin}, which is within the model's error of ±{gap(error, unit)}. Confirm it "
-                f"with CFD or a test, {_ADD_A_TEST}."
+                f"with CFD or a test{how}."
             )
             found.append(("unchecked", text))
     return found
+
+
+def _untested(history: History) -> list[tuple[Kind, str]]:
+    rows = [row.id for a in history.agreements for row in unchecked_tests(history, a)]
+    text = (
+        f"The simulator has not been held against the trusted run {listed(rows)}, and may be "
+        "optimistic. `coolfront run` checks that, with one more run of `budget`."
+    )
+    return [("disagreement", text)] if rows else []
 
 
 def _within_scatter(
@@ -129,6 +150,50 @@ def _doubted(history: History, run: Run, suspects: dict[str, Suspect]) -> list[t
             )
             return [("suspect", text)]
     return []
+
+
+def _may_be_a_fluke(
+    history: History, run: Run, suspects: dict[str, Suspect], skill: dict[str, float]
+) -> list[tuple[Kind, str]]:
+    """Where no run can be named as wrong, but the results as a whole do not hang together."""
+    problem, done = history.problem, history.having("done")
+    if run.trusted:
+        return []
+    others = [r for r in done if r.id not in suspects and r is not run]
+    known = results_of(others, filter(problem.decides, problem.fitted))
+    reasons = [_oddity(problem, key, run.results[key], values) for key, values in known.items()]
+    gross = [r.id for r in done if r.id in suspects and suspects[r.id].gross]
+    if len(gross) >= max(2, len(done) / 4):
+        reasons.append(
+            f"The runs fall into two groups far apart, and {listed(gross)} may be the real ones."
+        )
+    if len(done) >= 3 * (len(problem.space) + 2):  # enough for a smooth response to show
+        reasons += [
+            f"The other runs do not bear out its {key}, which follows no trend."
+            for key, q2 in skill.items()
+            if q2 < 0 and problem.decides(key)
+        ]
+    how = "Check that run, and any like it. Then list it under `trust` or `exclude`."
+    return [("suspect", f"{reason} {how}") for reason in filter(None, reasons)][:1]
+
+
+def _oddity(problem: Problem, key: str, value: float, others: Floats) -> str | None:
+    unit = problem.unit_of(key)
+    found = f"Its {key} is {amount(value, unit)}"
+    if len(np.unique(others)) >= LEAST_DESIGNS and np.abs(others - value).min() > _ALONE * np.ptp(
+        others
+    ):
+        return f"{found}, far from that of every other run."
+    is_a_size = unit and any(Quantity(value, unit).fits(other) for other in _SIZES)
+    is_wanted_low = problem.fitted[key].goal != "max" and problem.fitted[key].min is None
+    if (
+        is_a_size
+        and is_wanted_low
+        and not problem.fitted[key].may_cross_zero
+        and value < 0 < others.max(initial=0)
+    ):
+        return f"{found}, where other runs are above zero."
+    return None
 
 
 def _is_same(history: History, first: Run, second: Run) -> bool:

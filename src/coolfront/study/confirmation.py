@@ -6,6 +6,7 @@ import numpy as np
 
 from coolfront.study.agreement import Agreement
 from coolfront.study.history import History
+from coolfront.study.parts import known_of
 from coolfront.study.run import Run, Suggestion, results_of
 from coolfront.study.selection import select
 from coolfront.study.suspects import find_suspects, held_off
@@ -21,27 +22,40 @@ def confirmed_first(history: History, chosen: list[Suggestion]) -> list[Suggesti
     of the budget, since the search may yet beat it.
     """
     twins = (twin for agreement in history.agreements for twin in agreement.twins.values())
-    if not history.unasked or any(twin.status == "pending" for twin in twins):
+    if not history.agreements or any(twin.status == "pending" for twin in twins):
         return chosen
     row = next(filter(None, (_telling_row(history, a) for a in history.agreements)), None)
     # With nothing chosen and nothing under way, every design has been run.
     is_last = history.situation.left <= len(chosen) or not (chosen or history.having("pending"))
-    if row is None and is_last:
+    if row is None and is_last and history.unasked:
         row = select(history, held_off(history, find_suspects(history))).unconfirmed
     if row is None or history.situation.left < 1:
         return chosen
     return [Suggestion(row.design, "verify", f"repeats run {row.id} of a table, to check it", None)]
 
 
+def unchecked_tests(history: History, agreement: Agreement) -> list[Run]:
+    """A table's trusted rows, until the simulator has been held against one of them."""
+    tests = agreement.tests if history.problem.limits else []
+    return [] if any(row.id in agreement.twins for row in tests) else _solvable(history, tests)
+
+
+def _solvable(history: History, rows: list[Run]) -> list[Run]:
+    problem, designs = history.problem, history.designs(rows)
+    is_wanted = problem.space.room(designs, problem.space.encode(history.left_out)) > 0
+    return list(compress(rows, problem.obeys(designs) & is_wanted))
+
+
 def _telling_row(history: History, agreement: Agreement) -> Run | None:
     """Of an unchecked table that has trusted rows, or that has misled: the row nearest a limit."""
-    if agreement.twins:
+    problem, rows = history.problem, unchecked_tests(history, agreement)
+    if not (rows or agreement.twins) and _is_surprised(history):
+        rows = _solvable(history, agreement.rows)
+    if not rows:
         return None
-    problem, rows = history.problem, [row for row in agreement.rows if row.id in history.unasked]
-    rows = [row for row in rows if row.trusted] or rows * _is_surprised(history)
-    if not (rows := list(compress(rows, problem.obeys(history.designs(rows))))):
-        return None
-    slacks = np.abs([*problem.slacks(results_of(rows, problem.keys)).values()])
+    known = [row.results or known_of(problem, row) for row in rows]
+    results = {key: np.array([own.get(key, np.nan) for own in known]) for key in problem.keys}
+    slacks = np.nan_to_num(np.abs([*problem.slacks(results).values()]))
     distances = [slack / (np.median(slack) or 1) for slack in slacks]
     return rows[int(np.max([np.zeros(len(rows)), *distances], axis=0).argmin())]
 

@@ -8,9 +8,11 @@ from typing import Self
 import numpy as np
 
 from coolfront.arrays import Floats
+from coolfront.problem.problem import Problem
 from coolfront.problem.service import scattered, tightest
 from coolfront.study.corners import judged
 from coolfront.study.history import History
+from coolfront.study.parts import known_of
 from coolfront.study.run import Run
 
 # A test is seldom made at a run's exact inputs. Within this distance it counts as that design.
@@ -43,36 +45,66 @@ class Evidence:
         designs, results = history.designs(credible), judged(history, credible)
         results |= {scattered(n): results.get(scattered(n), results[n]) for n in problem.limits}
         is_candidate = problem.admits(designs) & [run.id in eligible for run in credible]
-        tests = [row for row, run in enumerate(credible) if run.id not in eligible]
         members = defaultdict(list)
         for row, group in enumerate(problem.space.groups(designs)):
             members[group].append(row)
-        holds, chosen = problem.feasible(results), {}
-        overruled: dict[str, str] = {}
-        for rows in members.values():
-            if not (candidates := [row for row in rows if is_candidate[row]]):
-                continue
-            if tests:
-                near = problem.space.room(designs[tests], designs[rows[:1]]) <= _TESTED_NEARBY
-                rows = [*rows, *np.array(tests)[near]]
-            chosen[_representative(history, credible, candidates)] = rows
-            if broken := [row for row in rows if not credible[row].feasible]:
-                against = credible[broken[0]].id
-                overruled |= {credible[row].id: against for row in candidates if holds[row]}
+        chosen = {
+            _representative(problem, credible, candidates): rows
+            for rows in members.values()
+            if (candidates := [row for row in rows if is_candidate[row]])
+        }
         order = sorted(chosen)
-        worst = {key: values[order] for key, values in results.items()}
-        for place, rows in enumerate(map(chosen.__getitem__, order)):
-            for name, goal in problem.goals.items() if len(rows) > 1 else ():
-                worst[name][place] = goal.sign * (goal.sign * results[name][rows]).max()
-            for name, response in problem.limits.items() if len(rows) > 1 else ():
-                values = results[scattered(name)][rows]
-                worst[scattered(name)][place] = tightest(response, list(values))
-        return cls(credible, [credible[row] for row in order], worst, overruled)
+        evidence = cls(
+            credible,
+            [credible[row] for row in order],
+            {k: x[order] for k, x in results.items()},
+            {},
+        )
+        names = [*problem.goals, *map(scattered, problem.limits)]
+        for place, row in enumerate(order):
+            for other in (other for other in chosen[row] if other != row):
+                found = {name: results[name][other] for name in names}
+                evidence._hear(problem, place, credible[other], found)
+            if not credible[row].feasible:
+                better = (credible[other] for other in chosen[row] if credible[other].feasible)
+                evidence.overruled.update({run.id: credible[row].id for run in better})
+        for run, found in _tests(history, held_off):
+            distances = problem.space.room(designs[order], history.designs([run]))
+            for place in np.flatnonzero(distances <= _TESTED_NEARBY * run.trusted).tolist():
+                evidence._hear(problem, place, run, found)
+        return evidence
+
+    def _hear(self, problem: Problem, place: int, witness: Run, found: dict[str, float]) -> None:
+        """Take what another run found of a design, wherever that is worse."""
+        for name, goal in problem.goals.items():
+            if name in found and goal.sign * (found[name] - self.worst[name][place]) > 0:
+                self.worst[name][place] = found[name]
+        for name, response in problem.limits.items():
+            if (value := found.get(scattered(name))) is not None:
+                values = self.worst[scattered(name)]
+                values[place] = tightest(response, [values[place], np.array(value)])
+                is_broken = response.slack(np.array(value)) < 0 and not witness.feasible
+                if is_broken and self.runs[place].feasible:
+                    self.overruled[self.runs[place].id] = witness.id
 
 
-def _representative(history: History, runs: list[Run], rows: list[int]) -> int:
+def _tests(history: History, held_off: Collection[str]) -> list[tuple[Run, dict[str, float]]]:
+    """The trusted rows, and rows that lack some results, each with its tightest known values."""
+    problem, tests = history.problem, []
+    is_by_hand = history.definition.simulator is None
+    for run in history.runs:
+        if run.id in held_off or not (run.is_a_test or (is_by_hand and run.status != "done")):
+            continue
+        known, found = known_of(problem, run), {}
+        for name, response in problem.limits.items():
+            if values := [np.array(known[k]) for k in problem.keys_of(name).values() if k in known]:
+                found[scattered(name)] = float(tightest(response, values))
+        tests += [(run, found)] if found else []
+    return tests
+
+
+def _representative(problem: Problem, runs: list[Run], rows: list[int]) -> int:
     """The run whose own figures flatter the design least. A confirmed row keeps its name."""
-    problem = history.problem
 
     def flattery(row: int) -> tuple[float, ...]:
         run = runs[row]

@@ -65,9 +65,9 @@ def write_results(
     return notes
 
 
-def withdraw_drawings(store: Store) -> None:
-    """The drawing of a design that may no longer be recommended must not go to the workshop."""
-    for path in (store.directory / RECOMMENDED_FOLDER).glob("*"):
+def withdraw_recommendation(store: Store) -> None:
+    """The front and the drawings, which may be out of date, must not go to the workshop."""
+    for path in [store.directory / FRONT_FILE, *(store.directory / RECOMMENDED_FOLDER).glob("*")]:
         if path.is_file() and _is_ours(store, path):
             path.unlink()
 

@@ -156,19 +156,22 @@ class History:
         return {name: values[[rows[run.id] for run in runs]] for name, values in bands.items()}
 
     def errors(self, runs: list[Run]) -> dict[str, Floats]:
-        """By how much each limited response may truly be worse than these finished runs say.
-
-        A design that a trusted row has tested is known as well as it can be.
-        """
+        """By how much each limited response may truly be worse than the simulator says."""
         errors = {n: band for n, band in self.bands(runs).items() if n in self.problem.limits}
         for agreement in self.agreements:
             for name, optimism in agreement.optimism.items():
                 errors[name] = np.maximum(errors.get(name, np.zeros(len(runs))), optimism)
-        if not errors:
-            return {}
-        tests = [run for run in self.having("done") if run.trusted and run.solve is None]
+        return errors
+
+    def open_errors(self, runs: list[Run]) -> dict[str, Floats]:
+        """The `errors`, but none for a design that was tested at every condition."""
+        tests = [
+            run
+            for run in self.having("done")
+            if run.is_a_test and not any(p.solve for at, p in run.parts.items() if not at.corner)
+        ]
         is_untested = self.problem.space.room(self.designs(runs), self.designs(tests)) > 0
-        return {name: error * is_untested for name, error in errors.items()}
+        return {name: error * is_untested for name, error in self.errors(runs).items()}
 
     @cached_property
     def _bands(self) -> tuple[dict[str, int], dict[str, Floats]]:

@@ -100,12 +100,13 @@ def _run(run_id: str, row: Row, design: Design, cells: dict[str, float | None]) 
     if row.ending is Ending.VOID or (row.ending is Ending.OUTDATED and (results or marked)):
         return Run(run_id, "imported", "failed", design, failure=row.failure, excused=True)
     if marked:
-        return Run(
-            run_id, "imported", "failed", design, failure=f"{marked[0]} is marked as failed."
-        )
+        failure = f"{marked[0]} is marked as failed."
+        return Run(run_id, "imported", "failed", design, failure=failure, partial=results)
     if missing := [name for name in cells if name not in results]:
         failure = f"there is no value for {missing[0]}." if results else BLANK
-        return Run(run_id, "imported", "failed", design, failure=failure, excused=True)
+        return Run(
+            run_id, "imported", "failed", design, failure=failure, excused=True, partial=results
+        )
     return Run(run_id, "imported", "done", design, results)
 
 

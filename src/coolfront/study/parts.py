@@ -76,6 +76,16 @@ def measured_in(problem: Problem, parts: Sequence[Run]) -> dict[str, float]:
     }
 
 
+def known_of(problem: Problem, run: Run) -> dict[str, float]:
+    """By key, all that a run found as drawn, be it unfinished or a half-filled row."""
+    drawn = [
+        replace(p, results=p.results or p.partial) for p in run.parts.values() if not p.point.corner
+    ]
+    measured = {key: np.array([value]) for key, value in measured_in(problem, drawn).items()}
+    results = problem.complete(problem.space.encode([run.design]), measured)
+    return {key: float(value) for key, [value] in results.items() if np.isfinite(value)}
+
+
 def corner_of(problem: Problem, design: Design, condition: str, inputs: Quantities) -> Point | None:
     """Where inputs lie among the design's tolerances: None if neither at a corner nor as drawn."""
     drawn = problem.inputs(design, Point(condition))

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from coolfront.arrays import Floats, Mask
+from coolfront.arrays import Floats, Indices, Mask
 from coolfront.surrogates.base import INTERVAL, Training, even_shares
 from coolfront.surrogates.forecaster import LEAST_DESIGNS
 from coolfront.surrogates.gp import GaussianProcess
@@ -51,12 +52,27 @@ def diverged(training: Training) -> Mask:
     return np.asarray(above & ~training.trusted & (not is_a_regime))
 
 
-def look_alikes(training: Training) -> list[Mask]:
+def copied_rows(columns: list[Training], count: int) -> Mask:
+    """The rows of several designs that are the same in several responses, if no others are."""
+    if len(columns) < 2:
+        return np.zeros(count, dtype=bool)
+    results = np.column_stack([column.values for column in columns])
+    group = np.unique(results, axis=0, return_inverse=True)[1].ravel()
+    is_shared = _are_shared(group, columns[0].designs)
+    return np.asarray(is_shared[group] & (is_shared.sum() == 1))
+
+
+def _are_shared(group: Indices, designs: Floats) -> Mask:
+    """Which groups hold more than one design."""
+    pairs = np.unique(np.column_stack([group, designs]), axis=0)
+    return np.bincount(pairs[:, 0].astype(int)) > 1
+
+
+def look_alikes(training: Training, copied: Mask) -> list[Mask]:
     """The groups of rows whose one value might be a placeholder."""
     values = _without_dust(training.values)
     levels, group = np.unique(values, return_inverse=True)
-    pairs = np.unique(np.column_stack([group, training.designs]), axis=0)
-    is_shared = np.bincount(pairs[:, 0].astype(int), minlength=len(levels)) > 1
+    is_shared = _are_shared(group, training.designs)
     is_stock = np.isin(levels, _STOCK) | _are_nines(levels)
     is_odd = is_stock | is_shared
     outermost = np.zeros(len(levels), dtype=bool)
@@ -66,22 +82,24 @@ def look_alikes(training: Training) -> list[Mask]:
         outermost &= is_stock | (np.abs(levels) >= ORDERS_APART)
     found = outermost | (is_shared & (levels == 0) & (is_shared.sum() == 1))
     groups = [group == index for index in np.flatnonzero(found)]
+    groups += [copied] if copied.any() and not found[group[copied]].all() else []
     return [rows for rows in groups if not training.trusted[rows].any()]
 
 
-def placeholders(training: Training, groups: list[Mask], whole_rows: Mask) -> Placeholders:
-    """Judge the `look_alikes`. `whole_rows` are those in which every deciding response has one."""
-    space, values = training.space, _without_dust(training.values)
+def placeholders(
+    training: Training, groups: list[Mask], whole_rows: Mask, responses: int
+) -> Placeholders:
+    """Judge the `look_alikes`. In `whole_rows`, each of so many deciding `responses` has one."""
+    space, response, values = training.space, training.response, _without_dust(training.values)
     others = training.rows(~np.any(groups, axis=0))
     count, distinct = len(np.unique(others.designs, axis=0)), len(np.unique(others.values))
     model = cache(lambda: _fitted(others))
     certain, unclear = np.zeros((2, len(training)), dtype=bool)
     for rows in groups:
         value, is_whole = float(values[rows][0]), bool(whole_rows[rows].all())
+        is_echoed = is_whole and responses > 1
         # Nothing levels off at -999, or at 0 °C.
-        is_unnatural = _are_nines(values[rows])[0] or (
-            not value and training.response.is_on_a_scale
-        )
+        is_unnatural = _are_nines(values[rows])[0] or (not value and response.is_on_a_scale)
         distances = np.abs(others.values - value)
         is_detached = bool(count and distances.min() > np.ptp(others.values))
         can_test = (
@@ -91,16 +109,31 @@ def placeholders(training: Training, groups: list[Mask], whole_rows: Mask) -> Pl
         )
         if not can_test:
             certain |= rows & (is_unnatural and is_detached)
-            unclear |= rows & (is_whole and (is_unnatural or not value))
+            unclear |= rows & (is_echoed or (is_whole and (is_unnatural or value in _STOCK)))
             continue
         is_by_chance = value not in _STOCK and distinct < count  # ties come of rounding
         is_approached = distances.min() < _APPROACHED * np.median(distances)
-        if not (is_unnatural or is_detached) and (is_by_chance or is_approached):
+        is_plain = is_unnatural or is_detached
+        if not (is_plain or is_echoed) and (is_by_chance or is_approached):
             continue
-        if _miss(model(), training.designs[rows], value) > distances.min() / 2:
-            certain |= rows & (is_unnatural or is_detached or rows.sum() <= len(others))
+        least = max(distances.min() / 2, _APPROACHED * np.median(distances))
+        if _miss(model(), training.designs[rows], value) > least:
+            # A true zero may begin with a jump. It then fills a region, and is often the limit.
+            is_aimed_at = value in (response.min, response.max) and not is_unnatural
+            may_be_a_floor = not (value or is_echoed) and _is_a_region(training, rows)
+            is_likely = is_plain or (rows.sum() <= len(others) and not may_be_a_floor)
+            certain |= rows & (is_likely and not is_aimed_at)
+            unclear |= rows
+        elif is_echoed and value and rows.sum() > len(others):
             unclear |= rows
     return Placeholders(certain, unclear & ~certain)
+
+
+def _is_a_region(training: Training, rows: Mask) -> bool:
+    """Whether most of the rows have another of them for their nearest neighbour."""
+    positions = training.space.positions(training.designs)
+    neighbours = KDTree(positions).query(positions[rows], k=2)[1][:, 1]
+    return bool(rows[neighbours].mean() > 2 / 3)
 
 
 def _miss(model: GaussianProcess, designs: Floats, value: float) -> float:

@@ -45,6 +45,8 @@ class Run:
     held_out: bool = False
     # The responses that were still drifting when the solver stopped.
     unsettled: tuple[str, ...] = ()
+    # Of a table's row that lacks some results: those that it has.
+    partial: dict[str, float] = field(default_factory=dict, repr=False)
     # It was failed only because the other runs rule its result out, which `trust` overrules.
     implausible: bool = False
     # A response whose value may stand for a crash, where the other runs cannot tell.
@@ -67,6 +69,11 @@ class Run:
     def may_be_wrong(self) -> bool:
         """A typed row may be a slip. A solver's settled result, however odd, is what it found."""
         return self.solve is None or bool(self.unsettled)
+
+    @property
+    def is_a_test(self) -> bool:
+        """Whether it is a row that the user vouches for, which outranks a simulator."""
+        return self.trusted and self.solve is None
 
     @property
     def is_begun(self) -> bool:

@@ -13,7 +13,7 @@ from coolfront.problem.units import convert, is_temperature
 from coolfront.simulators.base import Simulator
 from coolfront.simulators.builtin import ModelSimulator
 from coolfront.study.parts import with_parts
-from coolfront.study.placeholders import diverged, look_alikes, placeholders
+from coolfront.study.placeholders import copied_rows, diverged, look_alikes, placeholders
 from coolfront.study.run import Run, results_of
 from coolfront.study.wording import amount
 from coolfront.surrogates.base import Training
@@ -92,10 +92,15 @@ class _Screen:
         if not len(standing := self._standing()):
             return False
         columns = {name: column.rows(standing) for name, column in self._columns.items()}
-        groups = {name: look_alikes(column) for name, column in columns.items()}
+        copies = copied_rows(list(columns.values()), len(standing))
+        groups = {name: look_alikes(column, copies) for name, column in columns.items()}
         none = np.zeros(len(standing), dtype=bool)
         whole = np.all([np.any([none, *own], axis=0) for own in groups.values()], axis=0)
-        found = {n: placeholders(columns[n], own, whole) for n, own in groups.items() if own}
+        found = {
+            n: placeholders(columns[n], own, whole, len(columns))
+            for n, own in groups.items()
+            if own
+        }
         for name, judged in found.items():
             for row in standing[judged.certain]:
                 value = amount(self._columns[name].values[row], columns[name].response.unit)
@@ -129,6 +134,9 @@ def _impossible(name: str, response: Response, values: Floats) -> dict[int, str]
             for row in np.flatnonzero(kelvin <= 1e-6):
                 where = "below" if kelvin[row] < -1e-6 else "at"
                 reasons[int(row)] = f"{name} is {amount(values[row], unit)}, {where} absolute zero."
+    if response.scale == "log" and np.median(values) > 0:
+        for row in np.flatnonzero(values < 0):
+            reasons[int(row)] = f"{name} is {amount(values[row], unit)}, which has no logarithm."
     for row in np.flatnonzero(np.abs(values) >= _DIVERGED):
         reasons[int(row)] = _unphysical(name, values[row])
     return reasons

@@ -73,7 +73,9 @@ def _select(history: History, held_off: Collection[str], presuming: bool) -> Sel
         return Selection(closest=runs[row], tightest=tightest(row), overruled=overruled)
     if not (problem.goals or problem.limits):
         return Selection()
-    sure_margins = _margins(problem, problem.allowing_for(results, history.errors(runs)), scales)
+    sure_margins = _margins(
+        problem, problem.allowing_for(results, history.open_errors(runs)), scales
+    )
     is_sure = sure_margins >= 0
     passed_over = list(compress(runs, holds & ~is_sure)) if is_sure.any() else []
     rows = np.flatnonzero(is_sure if is_sure.any() else holds)

@@ -94,7 +94,7 @@ class Verdict:
             baseline=next((r for r in history.runs if r.id == definition.file.data.baseline), None),
             next=upcoming,
             suspect={run_id: suspect.reason for run_id, suspect in suspects.items()},
-            cautions=find_cautions(history, selection, suspects),
+            cautions=find_cautions(history, selection, suspects, blind),
             bands={
                 run.id: {name: float(values[row]) for name, values in bands.items()}
                 for row, run in enumerate(done if bands else [])
