@@ -10,7 +10,7 @@ from coolfront.tables.cells import decimal_marks, unescape
 from coolfront.tables.headers import Column, make_column, names_runs
 from coolfront.tables.limits import check_extent, check_limit
 from coolfront.tables.records import Dialect, Record
-from coolfront.tables.status import Ending, Status, status_of, tells_status
+from coolfront.tables.status import Ending, Status, judge_of, status_of
 from coolfront.tables.table import Form, Row, Table
 from coolfront.tables.text import read_text
 from coolfront.tables.workbook import is_workbook, read_sheet
@@ -32,11 +32,15 @@ def read_table(path: Path, sheet: str | None = None) -> Table:
         for record in block.rows:
             placed = dict(zip(places, record.cells, strict=False))
             lines[record.line] = tuple(unescape(placed.get(c.index, "")) for c in columns)
-    telling = [c for c in columns if tells_status(c, [cells[c.index] for cells in lines.values()])]
+    judges = {
+        column: judge
+        for column in columns
+        if (judge := judge_of(column, [cells[column.index] for cells in lines.values()]))
+    }
     last = last_invalidation(records)
     invalid = Status(Ending.VOID, f"declared invalid by Workbench on line {last}")
     rows = [
-        Row(line, cells, *(invalid if line < last else status_of(cells, telling, columns)))
+        Row(line, cells, *(invalid if line < last else status_of(cells, judges, columns)))
         for line, cells in lines.items()
     ]
     label = _find_label(columns, rows)

@@ -20,7 +20,7 @@ from coolfront.tables.cells import (
 )
 from coolfront.tables.headers import WORKBENCH_ID, Column, fold, keeps_books
 from coolfront.tables.records import Dialect
-from coolfront.tables.status import Ending, tells_status
+from coolfront.tables.status import Ending, judge_of
 
 _NUMBERED = re.compile(r"(\D*|\d+\.)(\d{1,15})(?: \(Current\))?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,4}([./-])(\d\d?|[A-Za-z]{3})\1\d{2,4}\b")
@@ -99,7 +99,7 @@ class Table:
     def is_bookkeeping(self, column: Column) -> bool:
         filled = [cell for cell in self._cells(column) if cell]
         is_dates = bool(filled) and all(map(_DATE.match, filled))
-        is_status = tells_status(column, filled)
+        is_status = judge_of(column, filled) is not None
         return column == self.label or keeps_books(column, filled) or is_dates or is_status
 
     def holds_shares(self, column: Column) -> bool:
