@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from coolfront.errors import EntryError, InputError, at_entry, nearest_hint
 from coolfront.physics.model import Unit
+from coolfront.physics.relevance import OnlyWith
 from coolfront.problem.checks import check_entries
 from coolfront.problem.entries import OUTLINES, Entries
 from coolfront.problem.entry import Measured, explain
@@ -54,6 +55,9 @@ def declare(simulator: ModelSimulator, entries: Entries) -> Entries:
     check_entries(declared)
     for condition in declared.condition_names:
         _check_values(simulator, declared, Point(condition))
+    # One solve of a study has neither, and keeps the inputs that the study's other solves use.
+    if declared.variables or declared.conditions:
+        _check_relevance(simulator, declared, used)
     return declared
 
 
@@ -74,6 +78,38 @@ def _declared(simulator: ModelSimulator, entry: M, keys: tuple[str, ...], used: 
                 f"{nearest_hint(name, fields)}"
             )
     return entry
+
+
+def _check_relevance(simulator: ModelSimulator, entries: Entries, used: set[str]) -> None:
+    """Refuse an input that every solve which is given it would ignore."""
+    fields = simulator.model.case.model_fields
+    places: dict[tuple[str, ...], list[str]] = {
+        (section, name): entries.condition_names
+        for section in ("variables", "constants")
+        for name in getattr(entries, section)
+    }
+    for condition, overrides in entries.conditions.items():
+        places |= {("conditions", condition, name): [condition] for name in overrides}
+    for keys, conditions in places.items():
+        for need in fields[keys[-1]].metadata if keys[-1] in fields.keys() - used else ():
+            if not isinstance(need, OnlyWith):
+                continue
+            default = fields[need.name].default
+            found = [x for at in conditions for x in _choices(entries, need.name, at) or [default]]
+            if need.value not in found:
+                raise EntryError(
+                    keys,
+                    f'the model uses it only with {need.name} = "{need.value}", and {need.name} is '
+                    f'"{found[0]}". Set {need.name} = "{need.value}", or remove {keys[-1]}.',
+                )
+
+
+def _choices(entries: Entries, name: str, condition: str) -> list[Any]:
+    """The values that the study gives an input at a condition."""
+    if name in entries.variables:
+        return list(entries.variables[name].choices or [])
+    constant = entries.constants_at(condition).get(name)
+    return [constant.value] if constant else []
 
 
 def _check_values(simulator: ModelSimulator, entries: Entries, point: Point) -> None:

@@ -15,6 +15,7 @@ from coolfront.physics.materials import (
     solid,
 )
 from coolfront.physics.model import Case, Tabular, Unit
+from coolfront.physics.relevance import OnlyWith
 
 END_WALL = 0.005  # metal between a U-turn or a header and the end of the plate, in m
 ROUNDING = 1e-9  # lengths that differ by less than this, in m, are equal
@@ -22,6 +23,8 @@ ROUNDING = 1e-9  # lengths that differ by less than this, in m, are equal
 Length = Annotated[float, Unit("m", bare="mm"), Field(gt=0)]
 Conductivity = Annotated[float, Unit("W/(m*K)"), Field(gt=0)]
 Rows = list[list[float]]
+
+FLUX, MODULE = OnlyWith("load", "flux"), OnlyWith("load", "module")
 
 # Giving the input on the left withdraws the defaults on the right.
 REPLACES: dict[str, dict[str, float | None]] = {
@@ -50,27 +53,31 @@ class ColdPlate(Case):
     flow_rate: Annotated[float | None, Unit("m^3/s", bare="L/min"), Field(ge=0)] = None
 
     load: Literal["flux", "module"] = "flux"
-    power: Annotated[float, Unit("W"), Field(ge=0)] = 150.0
+    power: Annotated[float, Unit("W"), Field(ge=0), FLUX] = 150.0
     heat_sources: list[HeatSource] = []
 
-    cell_rows: Annotated[int, Field(ge=1)] = 5
-    cells_per_row: Annotated[int, Field(ge=1)] = 15
-    cell_pitch: Length = 0.022
-    cell_model: Literal["bars", "cells"] = "bars"
-    cell_diameter: Length = 0.021
-    cell_height: Length = 0.070
-    cell_capacity: Annotated[float, Unit("A*h"), Field(gt=0)] = 5.0
-    cell_heat_capacity: Annotated[float, Unit("J/K"), Field(gt=0)] = 56.0
-    cell_k_axial: Conductivity = 25.0
-    cell_k_radial: Conductivity = 1.2
-    cell_resistance: Annotated[float, Unit("ohm", bare="mohm"), Field(ge=0)] = 0.033
-    cell_entropic: Annotated[float, Unit("V/K", bare="mV/K")] = 0.0
-    c_rate: float | None = 2.0
-    current_profile: Annotated[Rows | None, Tabular((("time", "s"), ("current", "A")))] = None
-    duration: Annotated[float | None, Unit("s"), Field(gt=0)] = 1800.0
-    initial_temperature: Annotated[float | None, Unit("degC"), Field(gt=-ZERO_CELSIUS)] = None
-    pad_thickness: Length = 0.001
-    pad_conductivity: Annotated[float, Unit("W/(m*K)"), Field(ge=0)] = 3.0
+    cell_rows: Annotated[int, Field(ge=1), MODULE] = 5
+    cells_per_row: Annotated[int, Field(ge=1), MODULE] = 15
+    cell_pitch: Annotated[Length, MODULE] = 0.022
+    cell_model: Annotated[Literal["bars", "cells"], MODULE] = "bars"
+    cell_diameter: Annotated[Length, MODULE] = 0.021
+    cell_height: Annotated[Length, MODULE] = 0.070
+    cell_capacity: Annotated[float, Unit("A*h"), Field(gt=0), MODULE] = 5.0
+    cell_heat_capacity: Annotated[float, Unit("J/K"), Field(gt=0), MODULE] = 56.0
+    cell_k_axial: Annotated[Conductivity, MODULE] = 25.0
+    cell_k_radial: Annotated[Conductivity, MODULE] = 1.2
+    cell_resistance: Annotated[float, Unit("ohm", bare="mohm"), Field(ge=0), MODULE] = 0.033
+    cell_entropic: Annotated[float, Unit("V/K", bare="mV/K"), MODULE] = 0.0
+    c_rate: Annotated[float | None, MODULE] = 2.0
+    current_profile: Annotated[Rows | None, Tabular((("time", "s"), ("current", "A"))), MODULE] = (
+        None
+    )
+    duration: Annotated[float | None, Unit("s"), Field(gt=0), MODULE] = 1800.0
+    initial_temperature: Annotated[float | None, Unit("degC"), Field(gt=-ZERO_CELSIUS), MODULE] = (
+        None
+    )
+    pad_thickness: Annotated[Length, MODULE] = 0.001
+    pad_conductivity: Annotated[float, Unit("W/(m*K)"), Field(ge=0), MODULE] = 3.0
 
     @property
     def volume_flow(self) -> float:
