@@ -4,13 +4,13 @@ import math
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from coolfront.arrays import Floats
 from coolfront.errors import InputError
 from coolfront.problem.architecture import Architecture
 from coolfront.problem.entry import Measured
-from coolfront.problem.reading import Reading
+from coolfront.problem.reading import Band, Reading
 from coolfront.problem.units import conversion, convert, has_offset, is_temperature
 
 IMAGE_KINDS = ("sdfnet", "cnn", "xception")
@@ -35,6 +35,25 @@ class Response(Measured):
     q2_tolerance: Annotated[float, Field(ge=0, le=1)] | None = None
     network: Architecture | None = None
     scale: Literal["linear", "log"] | None = None
+
+    @field_validator("read")
+    @classmethod
+    def _limits_hold_at_all_times(
+        cls, read: Reading | None, info: ValidationInfo
+    ) -> Reading | None:
+        if read is None:
+            return None
+        given = info.data  # the fields above `read` that are valid
+        low, high, margin = given.get("min"), given.get("max"), given.get("margin", 0.0)
+        over_time, band = read.over_time, None
+        if not read.steady and not over_time:
+            if low is not None and high is not None:
+                measure = {key: given.get(key) for key in ("difference", "goal")}
+                unit = given.get("unit", "")
+                band = Band(lowest=low + margin, highest=high - margin, unit=unit, **measure)
+            else:
+                over_time = "highest" if high is not None else "lowest" if low is not None else None
+        return read.model_copy(update={"over_time": over_time, "band": band})
 
     @model_validator(mode="after")
     def _is_well_posed(self) -> Self:

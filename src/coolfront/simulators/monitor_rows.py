@@ -25,8 +25,8 @@ def history_rows(table: Table, wanted: Column, reading: Reading) -> list[int]:
     for key in _OWN_KEYS:
         if (column := table.find(key)) and column != wanted and not table.is_numeric(column):
             _refuse_if_several(table, column, rows, reading)
-    clocks = [c for c in table.columns if _is_clock(c) and table.is_numeric(c)]
-    times = _times(table, clocks) if clocks else _times_by_first_column(table)
+    clocks = _clocks(table)
+    times = clock_times(table) or _times_by_first_column(table)
     at_time = defaultdict(list)
     for row in rows:
         at_time[times[row]].append(row)
@@ -44,6 +44,8 @@ def history_rows(table: Table, wanted: Column, reading: Reading) -> list[int]:
             f"{reading.file} has several rows for each {clocks[0].name}. Write each quantity to "
             'a file of its own, or choose rows with `where = { column = "value" }`.'
         )
+    if len(rows) > 2 and all(times[a] > times[b] for a, b in pairwise(rows)):
+        return rows[::-1]  # the latest is on top
     kept: list[int] = []
     for row in rows:
         while kept and times[kept[-1]] >= times[row]:  # the restart supersedes these
@@ -76,7 +78,13 @@ def _is_clock(column: Column) -> bool:
     return column.name == "t" or bool(_CLOCK.fullmatch(fold(column.name)))
 
 
-def _times(table: Table, clocks: list[Column]) -> list[Time]:
+def _clocks(table: Table) -> list[Column]:
+    return [column for column in table.columns if _is_clock(column) and table.is_numeric(column)]
+
+
+def clock_times(table: Table) -> list[Time]:
+    """The time of each row; empty if no column is named as a time."""
+    clocks = _clocks(table)
     return list(zip(*([x or 0.0 for x in table.numbers(clock)] for clock in clocks), strict=True))
 
 

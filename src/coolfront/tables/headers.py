@@ -48,6 +48,15 @@ _QUALIFIERS = {"min": r"(?i)^(?!.*(time|duration))", "in": r"^[TPp]$|(?i:temp|pr
 _SYMBOLS = ("f", "j", "n", "v")
 # After these a suffix is only the end of a unit, as in cost_per_kg and flux_kg_m2.
 _START_OF_A_UNIT = re.compile(r"[_ ](per|kg|k?J|[cm]?m[23]|W_m)$")
+# What may be a unit: anything but an index in square brackets, or in round ones after a blank.
+_MAYBE_A_UNIT = re.compile(
+    r"\[(?!\d+\])([^\[\]]+)\](?=$|[, ])| \(((?:[^()]|\([^()]*\))+)\)(?=$|[, ])"
+    r"|(?i:[(_ ]([sna]cf[mh]|sccm|[sn]lp?m|nm3\S*?|tons?|mm?btu\S*?|cps|mpa|mw)\)?$)"
+)
+_NO_UNIT = re.compile(
+    r"(?i)[-\d\s.,]+|[a-z]|min|max|mean|avg|average|peak|total|static|in|out|inlet|outlet|wall"
+    r"|(point|probe) ?\d+"
+)
 
 _LABELS = re.compile(
     r"#|(case|run|design|designpoint|dp|sim|simulation|sample|trial|eval|experiment)"
@@ -72,6 +81,13 @@ class Column:
     @property
     def is_fluent_output(self) -> bool:
         return self.name.lower().endswith("-op")
+
+    @property
+    def unknown_unit(self) -> str:
+        """What stands where a unit would, and was left in the name as unknown or in doubt."""
+        found = [] if self.unit else _MAYBE_A_UNIT.findall(self.name[-_LONGEST_NAME:])
+        texts = (square or ("" if _NO_UNIT.fullmatch(a + b) else a + b) for square, a, b in found)
+        return next((text for text in texts if text not in ("", "-")), "")
 
     @property
     def is_in_percent(self) -> bool:
