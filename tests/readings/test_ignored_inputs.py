@@ -56,3 +56,9 @@ def test_one_use_is_enough(tmp_path, entries):
 def test_one_condition_is_simulated_beside_the_inputs_of_another(tmp_path):
     path = study(tmp_path, f"[constants]\npower = 0\npasses = 1\nc_rate = 1\n{MIXED}")
     assert Study.load(path).simulate().results["t_max"].value == pytest.approx(25)
+
+
+def test_a_single_solve_refuses_it_too(tmp_path, cli):
+    assert "remove c_rate" in cli("simulate", study(tmp_path, ""), "--set", "c_rate=3").err
+    path = write(tmp_path / "s.toml", '[constants]\nc_rate = 3\n[simulator]\nmodel = "cold_plate"')
+    assert "remove c_rate" in cli("simulate", path).err

@@ -135,7 +135,6 @@ _PLAIN = {
     "ppm": "ppm",
     "ppm*permille": "ppb",
     "steradian": "sr",
-    "farad": "farad",
     "byte": "byte bytes",
     "kilobyte": "kB",
     "megabyte": "MB",
@@ -167,7 +166,8 @@ def _spellings() -> dict[str, str]:
 def _in_any_case() -> dict[str, set[str]]:
     names = defaultdict(set)
     for word, name in _spellings().items():
-        names[word.lower()].add(name)
+        if not name.endswith("byte"):  # mb may be a millibar
+            names[word.lower()].add(name)
     return names
 
 

@@ -55,9 +55,7 @@ def declare(simulator: ModelSimulator, entries: Entries) -> Entries:
     check_entries(declared)
     for condition in declared.condition_names:
         _check_values(simulator, declared, Point(condition))
-    # One solve of a study has neither, and keeps the inputs that the study's other solves use.
-    if declared.variables or declared.conditions:
-        _check_relevance(simulator, declared, used)
+    _check_relevance(simulator, declared, used)
     return declared
 
 
@@ -102,6 +100,18 @@ def _check_relevance(simulator: ModelSimulator, entries: Entries, used: set[str]
                     f'the model uses it only with {need.name} = "{need.value}", and {need.name} is '
                     f'"{found[0]}". Set {need.name} = "{need.value}", or remove {keys[-1]}.',
                 )
+
+
+def ignored_inputs(simulator: ModelSimulator, values: dict[str, Any]) -> set[str]:
+    """Those of one solve's values that it would ignore."""
+    fields = simulator.model.case.model_fields
+    return {
+        name
+        for name in values.keys() & fields.keys()
+        for need in fields[name].metadata
+        if isinstance(need, OnlyWith)
+        and values.get(need.name, fields[need.name].default) != need.value
+    }
 
 
 def _choices(entries: Entries, name: str, condition: str) -> list[Any]:

@@ -29,6 +29,8 @@ def confirmed_first(history: History, chosen: list[Suggestion]) -> list[Suggesti
     is_last = history.situation.left <= len(chosen) or not (chosen or history.having("pending"))
     if row is None and is_last and history.unasked:
         row = select(history, held_off(history, find_suspects(history))).unconfirmed
+        if row is not None and len(chosen) > 1:
+            return chosen[:-1]
     if row is None or history.situation.left < 1:
         return chosen
     return [Suggestion(row.design, "verify", f"repeats run {row.id} of a table, to check it", None)]

@@ -19,6 +19,7 @@ from coolfront.problem.units import Quantity, convert
 from coolfront.problem.variable import Variable
 from coolfront.simulators.base import Outcome, Quantities, output
 from coolfront.simulators.builtin import ModelSimulator
+from coolfront.simulators.declaration import ignored_inputs
 from coolfront.simulators.job import Job
 from coolfront.simulators.local import LocalPool
 from coolfront.study.assignments import read_value
@@ -162,6 +163,10 @@ def _with_everything_fixed(
         if isinstance(simulator, ModelSimulator):
             constants[OUTLINES] = settings.get(OUTLINES, constants[OUTLINES])
             del constants[slot.name]
+    if isinstance(simulator, ModelSimulator):  # other solves of the study may use these
+        values = {n: c.get("value") if isinstance(c, dict) else c for n, c in constants.items()}
+        for name in ignored_inputs(simulator, values) - {*settings, *problem.names_used()}:
+            del constants[name]
     fixed = {
         "variables": {},
         "constants": constants,
