@@ -28,6 +28,7 @@ from coolfront.study.exports import (
     withdraw_recommendation,
     write_results,
 )
+from coolfront.study.handover import hand_back
 from coolfront.study.history import History
 from coolfront.study.keeping import take_back
 from coolfront.study.layouts import search_layouts
@@ -107,8 +108,14 @@ class Study:
                 queue_up(history, store, [], failed_solves(history))
                 history = history.refreshed(store)
             queue_up(history, store, own, missing_conditions(history))
-            with open_executor(definition.file.cluster, self.out, workers, scheduler) as executor:
-                Coordinator(history.refreshed(store), store, executor, watch).run(once)
+            cluster = definition.file.cluster
+            try:
+                with open_executor(cluster, self.out, workers, scheduler) as executor:
+                    Coordinator(history.refreshed(store), store, executor, watch).run(once)
+            except KeyboardInterrupt:
+                if cluster is None:  # batch jobs go on
+                    hand_back(definition, store)
+                raise
             return self._conclude(history.refreshed(store), [], store)
 
     def ask(self, count: int | None = None) -> list[Suggestion]:

@@ -72,6 +72,11 @@ USED = {
     "filled in": (COMMAND, {"run.sh": 'sed s/a/b/ "$(dirname $0)/in.txt" > in.txt'}, "in.txt"),
     "folder": (COMMAND, {"run.sh": 'cp -r "$(dirname "$0")/data" .'}, "data/mesh/points"),
     "module": (COMMAND, {"run.sh": 'cd "$(dirname "$0")" && python -m lib.go'}, "lib/go.py"),
+    "started": (FUNCTION, function("subprocess.run([sys.executable, '-m', 'hx'])"), "hx.py"),
+    "main": (FUNCTION, function("go = ('python', '-m', 'hx')", "run(go)"), "hx/__main__.py"),
+    "in a line": (FUNCTION, function("os.system(f'{sys.executable} -m hx.cli')"), "hx/cli.py"),
+    "inline": (COMMAND, {"run.sh": 'python -c "import os, hx as h; h.main()" > a.json'}, "hx.py"),
+    "in a list": (FUNCTION, function("run(['python', '-c', 'from hx import go'])"), "hx/go.py"),
     "from a template": (TEMPLATE, {"case/run.sh": "cat ../../../load.json"}, "load.json"),
     "included": (TEMPLATE, {"case/run.sh": "go", "case/U": '#include "../../../k.H"'}, "k.H"),
     "restored": (TEMPLATE, {"case/run.sh": "cp U.bak U"}, "case/U.bak"),
@@ -90,7 +95,25 @@ def test_a_file_that_the_solver_uses_is_named_and_no_other(tmp_path, kind):
     assert notes(path) == ""
 
 
+@pytest.mark.parametrize(
+    ("simulator", "files"),
+    [
+        (FUNCTION, function("sys.path.insert(0, '../lib')", "import corr")),
+        (FUNCTION, function("sys.path.append(str(HERE.parent / 'lib'))", "import corr")),
+        (COMMAND, {"run.sh": 'PYTHONPATH="$(dirname "$0")/../lib" python -m corr'}),
+    ],
+)
+def test_a_module_from_a_folder_beside_the_studys_is_followed(tmp_path, simulator, files):
+    library = {"../lib/corr.py": "import oil", "../lib/oil.py": "a = 1", "../lib/b.py": "a = 1"}
+    (tmp_path / "study").mkdir()
+    path = told(tmp_path / "study", simulator, files | library)
+    append(tmp_path / "lib/b.py")
+    append(tmp_path / "lib/oil.py")
+    assert "not deleted: ../lib/oil.py has changed. If" in notes(path)
+
+
 UNUSED = {
+    "saved": (FUNCTION, function("np.savetxt('n.txt', [1])")),
     "appended": (FUNCTION, function("open('n.txt').read()", "open(HERE / 'n.txt', 'a')")),
     "written": (FUNCTION, function("out = HERE / 'n.txt'", "out.write_text('1')")),
     "flag": (FUNCTION, function("flag = HERE / 'n.txt'", "flag.exists()")),

@@ -1,6 +1,8 @@
 """The stores in released/ hold short fingerprints, from commit e80806d. Never rewrite them."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +12,8 @@ from studies import edit, verdict_of, write
 from coolfront import Study
 from coolfront.physics.catalogue import load_model
 from coolfront.simulators import builtin
+from coolfront.simulators.base import digest
+from coolfront.simulators.digests import content_digest
 
 
 def released(name, folder):
@@ -76,3 +80,20 @@ def test_a_run_that_the_model_calls_outdated_cannot_be_kept(tmp_path, monkeypatc
     verdict = verdict_of(path)
     assert verdict.runs == []
     assert verdict.notes[0].endswith("not deleted: version 2 was wrong at 0.006 m.")
+
+
+def test_a_swap_file_that_has_gone_is_known_from_the_runs_own_folder(tmp_path):
+    path = released("template", tmp_path)
+    swap = write(tmp_path / "case/.sim.py.swp", "x")
+    simulator = Study.load(path).definition.simulator
+    every = {file.name: content_digest(file) for file in swap.parent.iterdir()}
+    fingerprint = f"command {digest(simulator.command, [], every)}"
+    with closing(sqlite3.connect(tmp_path / "study.results/study.db")) as store, store:
+        store.execute("UPDATE solves SET fingerprint = ?, folder = 'cases/0001'", [fingerprint])
+    assert ids(verdict_of(path)) == ["1", "2"]
+    swap.unlink()
+    assert "does not tell in which file). If" in verdict_of(path).notes[0]
+    write(tmp_path / "study.results/cases/0001/.sim.py.swp", "x")
+    assert ids(verdict_of(path)) == ["1", "2"]
+    edit(tmp_path / "case/sim.py", "import json", "import json, os")
+    assert ids(verdict_of(path)) == []

@@ -126,6 +126,20 @@ def test_runs_are_not_kept_beside_ones_that_the_solver_got_in_other_units(study)
         Study.load(study.file).run(keep_runs=True)
 
 
+def test_the_note_warns_when_an_edit_gives_the_solver_other_units(study):
+    edit(study.file, '[4, 8], unit = "mm"', '[0.4, 0.8], unit = "cm"')
+    edit(study.file, '"Pa"', '"kPa"')
+    study.change("print")
+    switch = "now gets w in cm where it got mm, and must give dp in kPa where it gave Pa. If"
+    assert switch in study.note()
+    assert "run once with --keep-runs before any of them ends" in study.note()
+    study.tell(0.6)
+    assert switch in study.note()
+    assert study.note().endswith("the runs since the edit are wrong: undo the edit.")
+    study.undo("print")
+    assert study.held() == [0.5]
+
+
 def test_an_edited_data_file_is_named_and_solved_again(fresh):
     first = Study.load(fresh.file).run().runs
     fresh.change("share")

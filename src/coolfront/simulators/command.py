@@ -110,13 +110,13 @@ class CommandSimulator:
             results=results,
         )
 
-    def short_fingerprints(self) -> set[str]:
+    def short_fingerprints(self, cases: Iterable[Path]) -> set[str]:
         """What a store that keeps one digest for the whole solver may hold for today's."""
         scripts = [
             source_digests(s) if s.suffix == ".py" else content_digest(s)
             for s in self.scripts.values()
         ]
-        templates = self.template.content_digests() if self.template else [None]
+        templates = self.template.content_digests(cases) if self.template else [None]
         return {f"command {digest(self.command, scripts, template)}" for template in templates}
 
     def resolve(self, inputs: Quantities) -> Quantities:

@@ -18,6 +18,7 @@ _MOST_TEXT_BYTES = 20_000_000
 # On the coarsest file systems, two edits this close together leave the same time stamp.
 _CLOCK_TICK_SECONDS = 2
 _DIGITS = 16
+_END_BYTES = 4096
 # These follow from the other fields, or tell only how a string was spelt.
 _LAYOUT_FIELDS = ("ctx", "kind", "simple", "type_comment", "type_ignores")
 
@@ -57,6 +58,19 @@ def digest_of(file: Path) -> str:
     digest = content_digest(file)[:_DIGITS]
     tree = parsed(text_of(file) or b"") if file.suffix == ".py" else None
     return digest if tree is None else f"{digest} {program_digest(tree)}"
+
+
+def end_of(file: Path, size: int | None = None) -> tuple[int, str]:
+    """A file's size, or an earlier one, and a digest of the bytes just before that point."""
+    size = file.stat().st_size if size is None else size
+    with file.open("rb") as stream:
+        start = stream.seek(max(0, size - _END_BYTES))
+        return size, sha256(stream.read(size - start)).hexdigest()[:_DIGITS]
+
+
+def was_appended_to(file: Path, end: tuple[int, str]) -> bool:
+    size, digest = end
+    return file.stat().st_size > size and end_of(file, size) == (size, digest)
 
 
 def are_alike(first: str, second: str) -> bool:

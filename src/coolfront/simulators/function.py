@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -66,7 +66,7 @@ class FunctionSimulator:
         used = Search(self.directory, self.ignored, texts_in(inputs)).follow([self.script])
         return Version.of(f"python {self.function}", used)
 
-    def short_fingerprints(self) -> set[str]:
+    def short_fingerprints(self, cases: Iterable[Path]) -> set[str]:
         """What a store that keeps one digest for the whole solver would hold for today's."""
         return {f"python {self.function} {digest(source_digests(self.file))}"}
 

@@ -21,6 +21,7 @@ from coolfront.problem.units import Quantity
 from coolfront.simulators.base import LOCK_FILE, LOG_FILE, VERSION_FILE, WORKER_FILE, Outcome
 from coolfront.simulators.builtin import ModelSimulator
 from coolfront.simulators.command import CommandSimulator
+from coolfront.simulators.digests import end_of, was_appended_to
 from coolfront.simulators.function import FunctionSimulator
 from coolfront.simulators.processes import end_orphans_of, end_tree, living_solver, sign
 from coolfront.simulators.version import Version
@@ -82,6 +83,9 @@ class Job:
             expected = Version.read(self.fingerprint or version.fingerprint)
             if edits := expected.code_changes(version):
                 return Outcome(failure=edited_meanwhile(edits), fault="setup")
+            with suppress(OSError):  # another solve may have removed its scratch file
+                ends = {name: end_of(self.simulator.directory / name) for name in version.data}
+                version = replace(version, ends=ends)
             (self.folder / VERSION_FILE).write_text(version.fingerprint, encoding="utf-8")
         except OSError as error:
             return Outcome(failure=f"the solver could not be started: {error}.", fault="setup")
@@ -108,11 +112,14 @@ class Job:
             before = Version.read((self.folder / VERSION_FILE).read_text(encoding="utf-8"))
         except FileNotFoundError:
             return outcome
+        ends, before = before.ends, replace(before, ends={})
         with suppress(OSError):  # a result must not be lost to a file that is being saved
             before = before.after_solve(simulator.version(self.inputs), loaded)
             begun = (self.folder / VERSION_FILE).stat().st_mtime_ns
             times = {name: (simulator.directory / name).stat().st_mtime_ns for name in before.data}
             before = replace(before, saved={name: t for name, t in times.items() if t >= begun})
+            grown = [n for n in ends if was_appended_to(simulator.directory / n, ends[n])]
+            before = replace(before, appended=grown)
         return replace(outcome, fingerprint=before.fingerprint)
 
     @contextmanager

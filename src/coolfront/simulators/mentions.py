@@ -14,6 +14,8 @@ _VARIABLE = re.compile(r"\$\{(\w*)[^}]*\}|\$(\w+)|%~\w*\d|%(\w+)%")
 _TOKEN = re.compile(r""">>|>|\|\|?|&&|;|(?:"[^"]*"|'[^']*'|[^\s<>|;&])+""")
 _WORD = re.compile(r"[^\s\"'=,;:()<>\[\]{}|&@]+")
 _INPUT = re.compile(r"\{\{ *([A-Za-z_][\w-]*) *\}\}")
+_STARTED = re.compile(r"""(?<!\S)-m\s*["']?([\w.]+)""")
+_IMPORTED = re.compile(r"(?:\bfrom +([\w.]+) +)?\bimport +((?:[\w.*]+(?: +as +\w+)?(?:, *)?)+)")
 _READS_NOTHING = ("[", "[[", "test", "touch", "rm", "mkdir", "cd")
 _KEYWORDS = ("if", "elif", "while", "until", "then", "do", "else", "!")
 
@@ -21,11 +23,12 @@ _KEYWORDS = ("if", "elif", "while", "until", "then", "do", "else", "!")
 class Mention(NamedTuple):
     """`path` may hold `*`, UNKNOWN, and an input's name between two `^`.
 
-    A path that a module only `define`s may be read by another that imports it.
+    A path that a module only `define`s may be read by another that imports it. Python looks
+    for modules in a folder to `search`.
     """
 
     path: str
-    use: Literal["read", "write", "append", "probe", "define"] = "read"
+    use: Literal["read", "write", "append", "probe", "define", "search"] = "read"
 
 
 def input_named(name: str) -> str:
@@ -38,6 +41,24 @@ def words_in(text: str) -> list[str]:
     return [text, *_WORD.findall(text)]
 
 
+def module_files(module: str, is_started: bool = False) -> Iterator[Mention]:
+    parts = [part for part in module.split(".") if part not in ("", "*")]
+    for end in range(1, len(parts) + 1):
+        yield Mention("/".join(parts[:end]) + ".py")
+        yield Mention("/".join(parts[:end]) + "/__init__.py")
+    if is_started:
+        yield Mention("/".join([*parts, "__main__.py"]))
+
+
+def modules_in(command: str) -> Iterator[Mention]:
+    """Those that it starts with `-m`, or imports in a piece of Python."""
+    for module in _STARTED.findall(command):
+        yield from module_files(module, is_started=True)
+    for within, names in _IMPORTED.findall(command):
+        for name in names.split(","):
+            yield from module_files(f"{within}.{name.strip().partition(' ')[0]}")
+
+
 def shell_mentions(script: str) -> Iterator[Mention]:
     lines = _COMMENT.sub("", _INPUT.sub(r"^\1^", script)).splitlines()
     variables: dict[str, str] = {}
@@ -46,6 +67,9 @@ def shell_mentions(script: str) -> Iterator[Mention]:
             lines.append(inner[1] or inner[2] or "")
             line = line.replace(inner[0], UNKNOWN)
         line = _VARIABLE.sub(lambda m: variables.get(m[1] or m[2] or m[3], UNKNOWN), line)
+        yield from modules_in(line)
+        for folders in re.findall(r"\bPYTHONPATH=(\S+)", re.sub("[\"']", "", line)):
+            yield from (Mention(folder, "search") for folder in re.split("[:;]", folders))
         if assigned := _ASSIGNMENT.fullmatch(line):
             name, value = assigned[1], assigned[2].replace('"', "")
             # One that is set twice, or is left for another program, may be read anywhere.
@@ -67,8 +91,6 @@ def _line_mentions(tokens: list[str]) -> Iterator[Mention]:
             yield Mention(word, "append" if previous in (">>", "-a") else "write")
         elif program in _READS_NOTHING or (program == "echo" and not is_passed_on):
             yield Mention(word, "probe")
-        elif previous == "-m":
-            yield Mention(word.replace(".", "/") + ".py")
         else:
             yield from map(Mention, words_in(word) + words_in(token)[1:])
             program = program or ("" if word in _KEYWORDS else word)

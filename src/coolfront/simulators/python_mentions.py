@@ -5,10 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from coolfront.simulators.digests import is_docstring
-from coolfront.simulators.mentions import UNKNOWN, Mention, input_named, shell_mentions, words_in
+from coolfront.simulators.mentions import (
+    UNKNOWN,
+    Mention,
+    input_named,
+    module_files,
+    modules_in,
+    shell_mentions,
+    words_in,
+)
 
 _MOST_SPELLINGS, _DEEPEST, _LONGEST = 32, 40, 10_000
 _FORMAT_FIELD = re.compile(r"(?<!\{)\{[^{}]*\}(?!\})|%[\d.]*[sdfgi]")
@@ -50,7 +58,7 @@ class _Script:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 within = getattr(node, "module", None) or ""
                 for alias in node.names:
-                    yield from _module_files(f"{within}.{alias.name}")
+                    yield from module_files(f"{within}.{alias.name}")
             elif (assigned := _assignment(node)) and assigned[0] in self._loaded:
                 yield from (Mention(path, "define") for path in self._known(assigned[1]))
                 queue += self._calls_in(assigned[1])
@@ -61,9 +69,16 @@ class _Script:
                 for path in paths:
                     is_command = any(sign in path for sign in ">|$")
                     yield from shell_mentions(path) if is_command else map(Mention, words_in(path))
+                    yield from modules_in(path)
                 queue += self._calls_in(node)
             else:
+                for flag, argument in pairwise(getattr(node, "elts", ())):
+                    if "-m" in self._known(flag):
+                        yield from self._modules(argument, is_started=True)
                 queue += ast.iter_child_nodes(node)
+
+    def _modules(self, *names: ast.expr, is_started: bool) -> list[Mention]:
+        return [file for name in self._known(*names) for file in module_files(name, is_started)]
 
     def _calls_in(self, root: ast.AST) -> list[ast.AST]:
         """What is left to look at in an expression, once its value as a path is dealt with."""
@@ -88,8 +103,11 @@ class _Script:
         named = {keyword.arg: keyword.value for keyword in call.keywords}
         if name in _TELLING and "file" not in named:
             return []
-        if name == "import_module":
-            return [m for path in self._known(*call.args[:1]) for m in _module_files(path)]
+        if name in ("import_module", "__import__", "run_module"):
+            return self._modules(*call.args[:1], is_started=name == "run_module")
+        if name in ("insert", "append") and [*map(ast.unparse, owner)] == ["sys.path"]:
+            folders = self._known(*call.args)
+            return [*map(Mention, folders), *(Mention(path, "search") for path in folders)]
         if name in _PROBING:
             return [Mention(path, "probe") for path in self._known(*operands)]
         if name in _LISTING:
@@ -110,8 +128,9 @@ class _Script:
             return [Mention(path, "write") for path in self._known(*owner)]
         if name in _WRITING_FIRST or (name in _WRITING_LAST and len(call.args) in (1, 2)):
             target = call.args[:1] if name in _WRITING_FIRST else call.args[-1:]
+            sources = [node for node in operands if node not in target or name == "connect"]
             return [Mention(path, "write") for path in self._known(*target)] + [
-                Mention(path) for path in self._known(*operands)
+                Mention(path) for path in self._known(*sources)
             ]
         return None
 
@@ -176,10 +195,3 @@ def _callee(call: ast.Call) -> tuple[str, list[ast.expr]]:
         is_module = call.func.attr in ("join", "Path") or getattr(owner, "id", "") == "glob"
         return call.func.attr, [] if is_module else [owner]
     return getattr(call.func, "id", ""), []
-
-
-def _module_files(module: str) -> Iterator[Mention]:
-    parts = [part for part in module.split(".") if part not in ("", "*")]
-    for end in range(1, len(parts) + 1):
-        yield Mention("/".join(parts[:end]) + ".py")
-        yield Mention("/".join(parts[:end]) + "/__init__.py")

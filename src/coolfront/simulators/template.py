@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -37,8 +37,12 @@ class Template:
         files = (f for f in self.files() if f.suffix not in _MARKERS or f.stat().st_size)
         return {self.name_of(file): digest_of(file) for file in files}
 
-    def content_digests(self) -> Iterator[dict[str, str]]:
-        """Of every byte, as short fingerprints take them: with and without what changes nothing."""
+    def content_digests(self, cases: Iterable[Path]) -> Iterator[dict[str, str]]:
+        """Of every byte, as short fingerprints take them: with and without what changes nothing.
+
+        A swap file that has gone or changed since is still in the `cases` that were made then.
+        """
+        copies = [{}, *filter(None, map(self._clutter_copied_to, cases))]
         every = {file for _, files in self._walk(_CLUTTER.__contains__) for file in files}
         every = {file for file in every if file.is_file()}
         markers = {file for file in every if file.suffix in _MARKERS}
@@ -46,7 +50,16 @@ class Template:
         optional += [every & set(self.folder.glob(pattern)) for pattern in self.results]
         optional = [files for files in optional if files][:_MOST_OPTIONS]
         for left_out in product(*([files, set()] for files in optional)):
-            yield {self.name_of(f): content_digest(f) for f in every.difference(*left_out)}
+            digests = {self.name_of(f): content_digest(f) for f in every.difference(*left_out)}
+            yield from (digests | clutter for clutter in copies)
+
+    def _clutter_copied_to(self, case: Path) -> dict[str, str]:
+        return {
+            file.relative_to(case).as_posix(): content_digest(file)
+            for directory, _ in self._walk()
+            for file in (case / self.name_of(directory)).glob("*")
+            if _EDITORS.fullmatch(file.name) and file.is_file()
+        }
 
     def check(self, names: Collection[str]) -> None:
         for file in self.files():

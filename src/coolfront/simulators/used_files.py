@@ -70,7 +70,7 @@ class Search:
             n: p for n, p in found.items() if n in named or (_is_script(p) and n not in written)
         }
         data = {n: p for n, p in found.items() if n not in code and not self._is(n, "append")}
-        outputs = (n for n, p in data.items() if n in written or _LOG.fullmatch(p.name))
+        outputs = (n for n in data if n in written or is_log(n))
         return UsedFiles(code, data, tuple(sorted(outputs)))
 
     def _spread(self, found: dict[str, Path]) -> None:
@@ -119,7 +119,7 @@ class Search:
         names = Names(paths, words, set(self.texts.values()), homes)
         if any(name.endswith(".m") for name in known) or words & {"matlab", "octave"}:
             names.exact |= {f"{word}.m" for word in names.exact}  # called without their suffix
-        found: dict[str, Path] = {}
+        found = self._modules_outside({path for path in paths if path.endswith(".py")})
         folders = [(home, False) for home in homes]
         for folder, is_whole in folders:
             files, subfolders = self._entries(self.directory / folder)
@@ -134,6 +134,20 @@ class Search:
             folders += [(folder / name, is_whole) for name in inner if not is_loop]
         return found
 
+    def _modules_outside(self, modules: set[str]) -> dict[str, Path]:
+        """Those in the folders beyond the study's own that a script adds to Python's path."""
+        found = {}
+        for path in (mention.path for mention in self._mentions if mention.use == "search"):
+            # A path with an unknown start is tried from the study's folder and the one above.
+            end = path.rpartition(UNKNOWN)[2].lstrip("/")
+            for folder in filter(None, (end, end and f"../{end}") if UNKNOWN in path else (path,)):
+                for name in (os.path.normpath(f"{folder}/{module}") for module in modules):
+                    file = Path(os.path.normpath(self.directory / name))
+                    with suppress(OSError):
+                        if not file.is_relative_to(self.directory) and file.is_file():
+                            found[Path(name).as_posix()] = file
+        return found
+
     def _entries(self, folder: Path) -> tuple[list[str], list[str]]:
         files, folders = [], []
         with suppress(OSError):
@@ -146,6 +160,10 @@ class Search:
                 elif entry.is_dir() and path.suffix != ".results":
                     folders += [entry.name] * (not any(os.access(path / n, 0) for n in _FOREIGN))
         return files, folders
+
+
+def is_log(name: str) -> bool:
+    return bool(_LOG.fullmatch(PurePosixPath(name).name))
 
 
 def _mentions_in(file: Path) -> tuple[Mention, ...]:

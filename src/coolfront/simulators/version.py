@@ -11,7 +11,7 @@ from typing import Self
 
 from coolfront.simulators.base import digest
 from coolfront.simulators.digests import are_alike, digest_of
-from coolfront.simulators.used_files import UsedFiles
+from coolfront.simulators.used_files import UsedFiles, is_log
 
 Digests = Mapping[str, str]
 
@@ -24,6 +24,7 @@ class Version:
     data that a script seems to write. After the solve, `written` names the files that the solver
     made or wrote, and `changed` gives the new digest of those that changed by an unknown hand.
     `saved` tells when a data file was last saved during the solve, be it with the same content.
+    Of those, the `appended` were only added to, as their `ends` from before the solve show.
     """
 
     call: str
@@ -36,6 +37,8 @@ class Version:
     written: Collection[str] = ()
     changed: Digests = field(default_factory=dict)
     saved: Mapping[str, int] = field(default_factory=dict)
+    ends: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    appended: Collection[str] = ()
 
     @classmethod
     def of(cls, call: str, used: UsedFiles) -> Self:
@@ -64,9 +67,11 @@ class Version:
 
     def code_changes(self, now: "Version", own: Collection[str] = ()) -> list[str]:
         """How the code differs, in words. A script that was only renamed is the same."""
+        kind, _, call = now.call.partition(" ")
+        if now.has_files and not self.has_files and self.call.startswith(kind):
+            return ["the simulator has changed (an older store does not tell in which file)"]
         if not (self.has_files and now.has_files):
             return [] if self.call == now.call else ["the simulator has changed"]
-        kind, _, call = now.call.partition(" ")
         if not self.call.startswith(kind):
             return ["the simulator has changed"]
         what = "command" if kind == "command" else "function"
@@ -120,6 +125,8 @@ class OwnFiles:
     A file is the solver's own if a solve made it, if a solve changed it and a script says so, or
     if every solve saved it. One edit by the user shows in several solves that ran side by side,
     so they must have saved it at different times. While `more_will_come`, one solve is enough.
+
+    Its `inputs` are those that it may also read, such as a deck or a cache, but not its logs.
     """
 
     def __init__(
@@ -137,6 +144,9 @@ class OwnFiles:
         for name in times.keys() - self.steady:
             if len(set(times[name])) > 1 or (more_will_come and len(times[name]) == 1):
                 self._written.setdefault(name, False)
+        rewritten = {name for v in solved for name in v.saved if name not in v.appended}
+        logs = {name for version in solved for name in version.appended} - rewritten
+        self.inputs = {name for name in self._written.keys() - logs if not is_log(name)}
 
     def names(self, now: Version) -> set[str]:
         """A file that today's scripts read and have stopped writing is an input again."""

@@ -43,10 +43,10 @@ class Changes:
     """It looks at the solver's files once, so it lasts for one reading of the store."""
 
     def __init__(self, setup: Setup, store: Store) -> None:
-        self._setup, self._simulator = setup, setup.simulator
+        self.setup, self._simulator = setup, setup.simulator
         self.solves, self.designs, self._kept = store.solves(), store.designs(), store.kept()
-        self._is_dispatching = store.is_dispatching
-        self._vouches = defaultdict(list, store.vouches())
+        self._is_dispatching, self._directory = store.is_dispatching, store.directory
+        self._vouches, self._handover = defaultdict(list, store.vouches()), store.handover()
 
     def of(
         self, solve: Solve, setup: Setup, design: Design, apart_from: Collection[str] = ()
@@ -55,14 +55,14 @@ class Changes:
         constants = self._in_constants(solve, setup, design, apart_from)
         waived = {c.name: c.vouch for c in constants if self._is_waived(solve, setup, c)}
         today = {n: Quantity(*v.value) for n, v in waived.items() if v and v.value}
-        now = self._setup.version({**solve.inputs, **today})
+        now = self.setup.version({**solve.inputs, **today})
         code = self.in_code(solve, now)
         # A solve that has not ended is filed under the data that it turns out to find.
         data = [] if solve.status == "pending" else self._in_data(solve, now, bool(code))
         return code + data + [change for change in constants if change.name not in waived]
 
     def in_code(self, solve: Solve, now: Version | None = None) -> list[Change]:
-        now = now or self._setup.version(solve.inputs)
+        now = now or self.setup.version(solve.inputs)
         versions = self._versions(solve)
         if isinstance(self._simulator, ModelSimulator):
             for version in versions:
@@ -90,20 +90,21 @@ class Changes:
         return Version.read(solve.fingerprint)
 
     def is_by_todays_solver(self, solve: Solve) -> bool:
-        now = self._setup.version(solve.inputs)
+        now = self.setup.version(solve.inputs)
         changes = self.version_of(solve).code_changes(now, self.own.names(now))
         return self._simulator is not None and not changes
 
     def is_untouched(self, solve: Solve) -> bool:
         """Whether not even a comment in the solver's code was edited since the solve."""
-        return self.version_of(solve).code_digest == self._setup.version(solve.inputs).code_digest
+        return self.version_of(solve).code_digest == self.setup.version(solve.inputs).code_digest
 
     def vouches(self, solve: Solve) -> list[Vouch]:
         return self._vouches[solve.id]
 
     def recency(self, solve: Solve) -> tuple[int, int]:
         """Solves sort by when they were last known to hold."""
-        return max([(solve.id, 0), *((v.after, v.order) for v in self._vouches[solve.id])])
+        words = (vouch for vouch in self._vouches[solve.id] if vouch.kind != "edited")
+        return max([(solve.id, 0), *((vouch.after, vouch.order) for vouch in words)])
 
     def due(self, solve: Solve) -> list[Vouch]:
         """What a short fingerprint leaves unsaid, while today's files still match it.
@@ -114,11 +115,11 @@ class Changes:
         if is_told or Version.read(solve.fingerprint).has_files:
             return []
         is_own = solve.fingerprint in self._short
-        if solve.fingerprint == self._setup.version({}).fingerprint:
+        if solve.fingerprint == self.setup.version({}).fingerprint:
             return []
         if not (is_own or self._short_keys & self._kept.get(solve.id, set())):
             return []
-        now = self._setup.version(solve.inputs)
+        now = self.setup.version(solve.inputs)
         fingerprint = replace(now, written=now.outputs).fingerprint
         return [Vouch("version" if is_own else "code", fingerprint=fingerprint)]
 
@@ -138,14 +139,29 @@ class Changes:
         return OwnFiles(solved, map(Version.read, texts), self._is_dispatching)
 
     @cached_property
+    def unrecorded_edits(self) -> list[Vouch]:
+        """Of the files that the solver reads and writes, since it last left them."""
+        if self._simulator is None or self._handover.is_with_solver:
+            return []
+        left = {n: found for n, found in self._handover.left.items() if n in self.own.inputs}
+        today = digests_of({name: self._simulator.directory / name for name in left})
+        return [
+            Vouch("edited", name, [left[name], found])
+            for name, found in today.items()
+            if not are_alike(left[name], found)
+        ]
+
+    @cached_property
     def _short(self) -> set[str]:
         if self._simulator is None or isinstance(self._simulator, ModelSimulator):
-            return {self._setup.version({}).fingerprint}
-        return self._simulator.short_fingerprints()
+            return {self.setup.version({}).fingerprint}
+        short = (s for s in self.solves if not Version.read(s.fingerprint).has_files)
+        cases = {s.fingerprint: self._directory / s.folder for s in short if s.folder}
+        return self._simulator.short_fingerprints(cases.values())
 
     @cached_property
     def _short_keys(self) -> set[str]:
-        setups = map(self._setup.at, map(Point, self._setup.problem.condition_names))
+        setups = map(self.setup.at, map(Point, self.setup.problem.condition_names))
         return {s.key_under(short) for s in setups for short in self._short if self._kept}
 
     def _was_kept(self, solve: Solve, setup: Setup) -> bool:
@@ -171,8 +187,12 @@ class Changes:
         ]
         known = {name: found for data in (*later, then.data) for name, found in data.items()}
         changes = []
-        for name in sorted({*known, *now.data} - own):
+        for name in sorted({*known, *now.data}):
             words = [v.value for v in vouches if (v.kind, v.name) == ("data", name)]
+            if name in own:
+                if name in now.data or not self._is_there(name):
+                    changes += self._in_own_input(solve, name, [known.get(name, ""), *words])
+                continue
             held = [known[name], *words] if name in known and name not in then.changed else words
             today = now.data.get(name, "")
             if any(are_alike(today, found) for found in held):
@@ -193,6 +213,19 @@ class Changes:
                 text = "was removed"
             last = words[-1] if words else known.get(name, "")
             changes.append(Change(f"{name} {text}", "data", name, last, Vouch("data", name, today)))
+        return changes
+
+    def _in_own_input(self, solve: Solve, name: str, held: list[str]) -> list[Change]:
+        """The solver's writing changes nothing, so the solve holds if the latest edit is `held`."""
+        changes: list[Change] = []
+        for vouch in self._vouches[solve.id] + self.unrecorded_edits:
+            if (vouch.kind, vouch.name) == ("edited", name):
+                left, found = vouch.value
+                then = changes[0].then if changes else left
+                changes = [
+                    Change(f"{name} has changed", "data", name, then, Vouch("data", name, found))
+                ]
+                changes *= not any(are_alike(found, other) for other in held)
         return changes
 
     def _is_there(self, name: str) -> bool:
@@ -229,7 +262,7 @@ class Changes:
     def _are_equal(self, name: str, then: Quantity | None, now: Quantity | None) -> bool:
         if then is None or now is None or then == now:
             return then == now
-        constant = self._setup.problem.every_constant.get(name)
+        constant = self.setup.problem.every_constant.get(name)
         with at_entry("constants", name):
             return are_equal(then, now, constant.difference if constant else None)
 

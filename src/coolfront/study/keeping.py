@@ -13,7 +13,6 @@ from coolfront.study.run import recall_design
 from coolfront.study.set_aside import SetAside
 from coolfront.study.setup import Setup
 from coolfront.study.simulated import simulated_runs
-from coolfront.study.solver_units import require_one_set_of_units
 from coolfront.study.store import Store, Vouch
 
 
@@ -38,8 +37,11 @@ def take_back(history: History, store: Store, keep_runs: bool, despite: Sequence
         if change.vouch and aside.is_offered(refusal, change)
         if (keep_runs if change.kind == "code" else change.name in names)
     ]
-    recoded = [solve for solve, vouch in taken if vouch.kind == "code"]
-    require_one_set_of_units(history.definition, aside.judge, recoded)
+    if keep_runs and (switch := aside.unit_switch) and switch.is_made:
+        raise InputError(
+            "The runs cannot be kept: since its edit, the solver has been run with other units "
+            f"for {switch.names}. {switch.advice('')} Otherwise leave out --keep-runs."
+        )
     with store.transaction():
         _spell_out(setup, aside, store)
         _note_return(aside, store)

@@ -17,6 +17,7 @@ from coolfront.simulators.executor import Executor
 from coolfront.study.confirmation import confirmed_first
 from coolfront.study.due import corners, work_ahead
 from coolfront.study.faults import FIRST_RUNS, Edits, Outage, check_first_runs, failure_with_log
+from coolfront.study.handover import hand_back, hand_to_solver
 from coolfront.study.history import History
 from coolfront.study.progress import Progress, Watcher
 from coolfront.study.queueing import Task, queue_up
@@ -84,6 +85,8 @@ class Coordinator:
         return task
 
     def _fill(self, may_choose: bool = True) -> None:
+        if not self._under_way:
+            hand_back(self._definition, self._store)
         self._fault = self._fault or self._edits.check()
         while self._fault is None and (free := self._executor.size - len(self._under_way)) > 0:
             if not self._queue and may_choose:
@@ -114,6 +117,7 @@ class Coordinator:
 
     def _dispatch(self, task: Task) -> None:
         solve, directory = task.solve, self._store.directory.resolve()
+        hand_to_solver(self._definition, self._store)
         fingerprint = self._edits.version_for(solve.inputs).fingerprint
         if (name := solve.folder) is None:
             # A folder left by an earlier attempt or store is never reused: it may hold an outcome.

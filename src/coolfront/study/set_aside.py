@@ -6,6 +6,7 @@ from functools import cached_property
 from shlex import quote
 
 from coolfront.study.changes import Change, Changes
+from coolfront.study.solver_units import UnitSwitch
 from coolfront.study.store import Solve
 from coolfront.study.wording import counted
 
@@ -65,6 +66,16 @@ class SetAside:
         return next(iter(changes.values())) if is_alone and "" not in changes else None
 
     @cached_property
+    def unit_switch(self) -> UnitSwitch | None:
+        """What the latest edit of the solver's code did to its units."""
+        recoded = [
+            refusal.solve
+            for refusal in self.refusals
+            if any(c.kind == "code" and self.is_offered(refusal, c) for c in refusal.changes)
+        ]
+        return UnitSwitch.since(recoded, self.judge)
+
+    @cached_property
     def _in_order(self) -> list[Refusal]:
         finished = [r for r in self.refusals if r.solve.status in ("done", "failed")]
         return sorted(finished, key=lambda refusal: self.judge.recency(refusal.solve))
@@ -97,6 +108,8 @@ class SetAside:
             else f"--keep-runs-despite {quote(change.name)}"
             for change in refusal.changes
         ]
+        if any(change.kind == "code" for change in refusal.changes) and self.unit_switch:
+            return f" {self.unit_switch.advice(' '.join(options))}"
         return f" If that does not change the results, run once with {' '.join(options)}."
 
 

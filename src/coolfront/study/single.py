@@ -26,6 +26,7 @@ from coolfront.study.assignments import read_value
 from coolfront.study.convergence import Convergence
 from coolfront.study.definition import Definition
 from coolfront.study.faults import failure_with_log
+from coolfront.study.handover import handed_to_solver
 from coolfront.study.setup import Setup
 from coolfront.study.solver_units import SolverUnits
 from coolfront.study.store import Store
@@ -80,7 +81,7 @@ def simulate(
         for mesh in simulator.model.meshes:
             other = replace(simulator, mesh_refinement=mesh)
             jobs.setdefault(mesh, replace(job, simulator=other, folder=folder / f"mesh{mesh}"))
-    with closing(LocalPool(1)) as pool:
+    with handed_to_solver(definition, out), closing(LocalPool(1)) as pool:
         outcomes = {mesh: _solved(pool, each, problem) for mesh, each in jobs.items()}
     solved = {mesh: _results(outcome, problem) for mesh, outcome in outcomes.items()}
     responses = definition.problem.responses

@@ -7,7 +7,7 @@ means the old ones, so it goes on being addressed in those.
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from coolfront.errors import InputError, at_entry
+from coolfront.errors import at_entry
 from coolfront.problem.problem import Problem
 from coolfront.problem.units import Quantity, parse_unit
 from coolfront.simulators.base import Quantities
@@ -42,10 +42,7 @@ class SolverUnits:
         solves = sorted(solves, key=lambda solve: -solve.id)
         given = {name: q for solve in solves for name, q in solve.inputs.items() if q.unit}
         found = {name: q for solve in solves for name, q in solve.outcome.outputs.items() if q.unit}
-        inputs = {
-            name: problem.unit_of(name) for name in [*problem.variables, *problem.every_constant]
-        }
-        outputs = {r.source(n): r.unit for n, r in problem.measured.items() if not r.read}
+        inputs, outputs = _units_of(problem)
         return cls(problem, _changed(given, inputs), _changed(found, outputs))
 
     @property
@@ -68,22 +65,52 @@ class SolverUnits:
         return replace(job, simulator=simulator, inputs=inputs)
 
 
-def require_one_set_of_units(definition: Definition, changes: Changes, kept: list[Solve]) -> None:
-    """Solves by earlier code cannot be kept once today's has been addressed in other units."""
-    problem, kept = definition.problem, [solve for solve in kept if solve.status == "done"]
-    if not kept or definition.simulator is None or isinstance(definition.simulator, ModelSimulator):
-        return
-    since = [s for s in changes.solves if s.status == "done" and not changes.in_code(s)]
-    then, now = (
-        units.inputs | units.outputs
-        for units in (SolverUnits.as_in(problem, kept), SolverUnits.as_in(problem, since))
-    )
-    if since and (names := sorted({name for name, _ in then.items() ^ now.items()})):
-        raise InputError(
-            "The runs cannot be kept: since its edit, the solver has been run with other units "
-            f"for {', '.join(names)}. If it still means the old ones, those later runs are wrong, "
-            "so undo the edit. Otherwise leave out --keep-runs."
+@dataclass(frozen=True)
+class UnitSwitch:
+    """How the units in which the solver is addressed changed with an edit of its code.
+
+    Once it `is_made` in a finished solve, those from before the edit cannot be kept beside it.
+    """
+
+    names: str
+    text: str
+    is_made: bool
+
+    @classmethod
+    def since(cls, earlier: list[Solve], changes: Changes) -> Self | None:
+        problem, simulator = changes.setup.problem, changes.setup.simulator
+        earlier = [solve for solve in earlier if solve.status == "done"]
+        if not earlier or simulator is None or isinstance(simulator, ModelSimulator):
+            return None
+        later = [s for s in changes.solves if s.status == "done" and not changes.in_code(s)]
+        then, now = SolverUnits.as_in(problem, earlier), SolverUnits.as_in(problem, later)
+        inputs, outputs = _units_of(problem)
+        switches = {
+            name: words.format(name, new.get(name, unit), old.get(name, unit))
+            for words, today, old, new in (
+                ("gets {} in {} where it got {}", inputs, then.inputs, now.inputs),
+                ("must give {} in {} where it gave {}", outputs, then.outputs, now.outputs),
+            )
+            for name, unit in today.items()
+            if old.get(name) != new.get(name)
+        }
+        text = f"The solver now {', and '.join(switches.values())}."
+        return cls(", ".join(switches), text, bool(later)) if switches else None
+
+    def advice(self, options: str) -> str:
+        remedy = (
+            "the runs since the edit are wrong: undo the edit"
+            if self.is_made
+            else f"its next runs will be wrong: undo the edit, or run once with {options} "
+            "before any of them ends"
         )
+        return f"{self.text} If it still works in the old units, {remedy}."
+
+
+def _units_of(problem: Problem) -> tuple[dict[str, str], dict[str, str]]:
+    """Of the solver's inputs and of its outputs, as the study gives them today."""
+    inputs = {name: problem.unit_of(name) for name in [*problem.variables, *problem.every_constant]}
+    return inputs, {r.source(n): r.unit for n, r in problem.measured.items() if not r.read}
 
 
 def _changed(stored: Quantities, today: dict[str, str]) -> dict[str, str]:

@@ -56,15 +56,25 @@ class Vouch:
     `data` file. `fingerprint` is the solver at that time.
 
     The kind `version` spells out a short fingerprint, and `held` says only that the solve held.
+    `edited` is no word of the user's: it has the digests of a file that the solver reads and
+    writes, from before and after an edit that followed the solve.
     `after` is the latest solve at that time, and `order` counts the vouches.
     """
 
-    kind: Literal["code", "constant", "data", "version", "held"]
+    kind: Literal["code", "constant", "data", "version", "held", "edited"]
     name: str = ""
     value: Any = None
     fingerprint: str = ""
     after: int = 0
     order: int = 0
+
+
+@dataclass(frozen=True)
+class Handover:
+    """`left` has the digests of the files that the solver reads and writes, as it left them."""
+
+    left: Mapping[str, str] = field(default_factory=dict)
+    is_with_solver: bool = True
 
 
 class Store:
@@ -225,6 +235,14 @@ class Store:
 
     def was_written(self, digest: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM written WHERE digest = ?", [digest]).fetchall())
+
+    def handover(self) -> Handover:
+        row = self._db.execute("SELECT digest FROM written WHERE digest LIKE '{%'").fetchone()
+        return Handover(**json.loads(row[0])) if row else Handover()
+
+    def note_handover(self, handover: Handover) -> None:
+        self._db.execute("DELETE FROM written WHERE digest LIKE '{%'")
+        self.note_written(json.dumps(vars(handover)))
 
     def _insert(self, table: str, columns: Mapping[str, Any]) -> int:
         slots = ", ".join(f":{name}" for name in columns)
