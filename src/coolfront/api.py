@@ -20,6 +20,7 @@ from coolfront.simulators.executor import open_executor
 from coolfront.study.architectures import ArchitectureSearch, search_and_compare
 from coolfront.study.assignments import read_design
 from coolfront.study.by_hand import by_hand, record
+from coolfront.study.decks import hand_back
 from coolfront.study.definition import Definition
 from coolfront.study.due import missing_conditions
 from coolfront.study.exports import (
@@ -28,7 +29,6 @@ from coolfront.study.exports import (
     withdraw_recommendation,
     write_results,
 )
-from coolfront.study.handover import hand_back
 from coolfront.study.history import History
 from coolfront.study.keeping import take_back
 from coolfront.study.layouts import search_layouts

@@ -135,7 +135,7 @@ _PLAIN = {
     "ppm": "ppm",
     "ppm*permille": "ppb",
     "steradian": "sr",
-    "byte": "byte bytes",
+    "byte": "B byte bytes",
     "kilobyte": "kB",
     "megabyte": "MB",
     "gigabyte": "GB",

@@ -13,6 +13,7 @@ from coolfront.study.suspects import find_suspects, held_off
 
 # A result this many half-widths of its interval from the forecast casts doubt on the tables.
 _SURPRISE = 3.0
+_SURE = 0.95
 
 
 def confirmed_first(history: History, chosen: list[Suggestion]) -> list[Suggestion]:
@@ -30,10 +31,25 @@ def confirmed_first(history: History, chosen: list[Suggestion]) -> list[Suggesti
     if row is None and is_last and history.unasked:
         row = select(history, held_off(history, find_suspects(history))).unconfirmed
         if row is not None and len(chosen) > 1:
-            return chosen[:-1]
+            return chosen if any(_will_beat(history, s, row) for s in chosen) else chosen[:-1]
     if row is None or history.situation.left < 1:
         return chosen
     return [Suggestion(row.design, "verify", f"repeats run {row.id} of a table, to check it", None)]
+
+
+def _will_beat(history: History, suggestion: Suggestion, row: Run) -> bool:
+    """Whether a design is all but sure to be feasible, and is forecast better in every goal."""
+    forecast, goals = suggestion.forecast, history.problem.goals
+    if not (
+        goals
+        and forecast
+        and forecast.chance >= _SURE
+        and goals.keys() <= forecast.intervals.keys()
+    ):
+        return False
+    return all(
+        g.sign * (forecast.intervals[n].value - row.results[n]) < 0 for n, g in goals.items()
+    )
 
 
 def unchecked_tests(history: History, agreement: Agreement) -> list[Run]:

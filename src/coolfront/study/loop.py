@@ -15,9 +15,9 @@ from coolfront.problem.service import Point
 from coolfront.simulators.base import Outcome
 from coolfront.simulators.executor import Executor
 from coolfront.study.confirmation import confirmed_first
+from coolfront.study.decks import hand_back, hand_to_solver
 from coolfront.study.due import corners, work_ahead
 from coolfront.study.faults import FIRST_RUNS, Edits, Outage, check_first_runs, failure_with_log
-from coolfront.study.handover import hand_back, hand_to_solver
 from coolfront.study.history import History
 from coolfront.study.progress import Progress, Watcher
 from coolfront.study.queueing import Task, queue_up

@@ -24,9 +24,9 @@ from coolfront.simulators.job import Job
 from coolfront.simulators.local import LocalPool
 from coolfront.study.assignments import read_value
 from coolfront.study.convergence import Convergence
+from coolfront.study.decks import handed_to_solver
 from coolfront.study.definition import Definition
 from coolfront.study.faults import failure_with_log
-from coolfront.study.handover import handed_to_solver
 from coolfront.study.setup import Setup
 from coolfront.study.solver_units import SolverUnits
 from coolfront.study.store import Store
