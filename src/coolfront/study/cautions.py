@@ -178,20 +178,14 @@ def _may_be_a_fluke(
 
 
 def _oddity(problem: Problem, key: str, value: float, others: Floats) -> str | None:
-    unit = problem.unit_of(key)
-    found = f"Its {key} is {amount(value, unit)}"
-    if len(np.unique(others)) >= LEAST_DESIGNS and np.abs(others - value).min() > _ALONE * np.ptp(
-        others
-    ):
+    response, result = problem.fitted[key], Quantity(value, problem.unit_of(key))
+    found = f"Its {key} is {amount(*result)}"
+    has_spread = len(np.unique(others)) >= LEAST_DESIGNS
+    if has_spread and np.abs(others - value).min() > _ALONE * np.ptp(others):
         return f"{found}, far from that of every other run."
-    is_a_size = unit and any(Quantity(value, unit).fits(other) for other in _SIZES)
-    is_wanted_low = problem.fitted[key].goal != "max" and problem.fitted[key].min is None
-    if (
-        is_a_size
-        and is_wanted_low
-        and not problem.fitted[key].may_cross_zero
-        and value < 0 < others.max(initial=0)
-    ):
+    is_a_size = result.unit and any(map(result.fits, _SIZES)) and not response.may_cross_zero
+    is_wanted_low = response.goal != "max" and response.min is None
+    if is_a_size and is_wanted_low and value < 0 < others.max(initial=0):
         return f"{found}, where other runs are above zero."
     return None
 
