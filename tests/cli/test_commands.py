@@ -23,6 +23,8 @@ def test_the_cold_plate_example(cli):
     (best,) = [run for run in verdict["runs"] if run["id"] == verdict["recommended"]]
     assert (verdict["state"], len(verdict["runs"]), best["feasible"]) == ("finished", 24, True)
     assert not all(run["feasible"] for run in verdict["runs"])
+    assert (verdict["cautions"], verdict["headline"][:5]) == ([], "Build")
+    assert all(0 < best["bands"][n] <= found["spare"] for n, found in verdict["margins"].items())
     assert "12/24 runs" in reply.err
     design = best["design"] | {"channel_width": best["design"]["channel_width"] / 1e3}
     outputs = solve(ColdPlate(load="module", **design)).outputs
