@@ -123,7 +123,7 @@ def confidence(verdict: Verdict) -> list[str]:
     if verdict.recommended:
         sentences.append("These figures are the run's own results, not forecasts.")
     if verdict.selection.pick and (accuracy := verdict.accuracy):
-        sentences.append(f"The model {accuracy.regime.rstrip('.')}.")
+        sentences.append(f"The built-in model {accuracy.regime.rstrip('.')}.")
     record, checks = verdict.track_record, verdict.verification
     if record.total:
         frozen = (
