@@ -16,7 +16,7 @@ ADVICE_AFTER = (9, 12, 15, 18, 21, 24)
 KEYS = {"continuous": "range", "discrete": "levels", "categorical": "choices"}
 
 
-def study_of(problem, seed, strategy, budget, folder):
+def study_of(problem, seed, strategy, budget, folder, **more):
     """It is told no units, and its responses are numbered, so that no name can help it."""
     variables = {
         v.name: {KEYS[v.kind]: list(v.bounds or v.levels), "scale": "log" if v.log else "linear"}
@@ -28,7 +28,8 @@ def study_of(problem, seed, strategy, budget, folder):
         for number, name in enumerate(dict.fromkeys([*problem.objectives, *problem.limits]))
     }
     search = {"strategy": strategy, "budget": budget}
-    return Study.create(folder, seed=seed, variables=variables, responses=responses, search=search)
+    sections = {"variables": variables, "responses": responses, "search": search}
+    return Study.create(folder, seed=seed, **sections, **more)
 
 
 def expected_gain(study):

@@ -30,6 +30,17 @@ def at_entry(*keys: str) -> Iterator[None]:
         raise EntryError(keys, str(error)) from error
 
 
+@contextmanager
+def under_entry(*keys: str) -> Iterator[None]:
+    """The same, for a block whose errors may name a key within that entry."""
+    try:
+        yield
+    except EntryError as error:
+        raise EntryError(keys + error.keys, error.reason) from error
+    except InputError as error:
+        raise EntryError(keys, str(error)) from error
+
+
 class SolverError(CoolfrontError):
     """A solver has no converged, physically right answer for this design."""
 

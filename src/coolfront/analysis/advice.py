@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coolfront.analysis.assessment import Assessment
+from coolfront.analysis.guidance import guides_due
 from coolfront.data.corners import unsolved
 from coolfront.data.run import Run, results_of
 from coolfront.data.suggestion import Suggestion
@@ -81,6 +82,10 @@ def advise(
     """`unskilled` names the deciding responses that are forecast no better than by their mean."""
     problem, selection = assessment.problem, assessment.selection
     remedies = _BY_HAND if assessment.is_by_hand else _BY_A_SIMULATOR
+    if assessment.is_by_hand and (due := guides_due(assessment)):
+        return Advice(
+            True, f"`coolfront run` runs the guide {listed(due)}, and then chooses designs."
+        )
     if not finished and not upcoming:
         unspent = assessment.budget - assessment.dataset.returned
         left = counted(unspent, "run") if unspent > 0 else "solves"
@@ -152,7 +157,7 @@ def _improvement(assessment: Assessment, best: Run, gain: float) -> str:
     if not problem.goals:
         return f"widen the margin by {_percent(gain)} of the span"
     [(name, goal)], unit = problem.goals.items(), problem.unit_of(*problem.goals)
-    costs = problem.costs(state.results)[state.credible]
+    costs = problem.costs(state.typical)
     own = problem.costs(results_of([best], problem.goals))
     [goal_scale] = Objectives.of(problem, state.results).goal_scales(costs, own)
     change = gain * REFERENCE * goal_scale

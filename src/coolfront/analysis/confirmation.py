@@ -1,4 +1,4 @@
-"""Rows of a table that the simulator solves again, to see whether the two agree."""
+"""Rows of a table and tested designs that the simulator solves, to see how far the two agree."""
 
 from itertools import compress
 
@@ -6,12 +6,20 @@ import numpy as np
 
 from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.evidence.agreement import Agreement
+from coolfront.analysis.evidence.correction import Simulated
+from coolfront.arrays import Floats
 from coolfront.data.run import Run, results_of
 from coolfront.data.trial import Trial
+from coolfront.search.sampling import farthest
+from coolfront.search.strategy import Proposal
+from coolfront.search.suggest import trials_of
 
 # A result this many half-widths of its interval from the forecast casts doubt on the tables.
 _SURPRISE = 3.0
 _SURE = 0.95
+# A tested design is solved if its forecast is vaguer than this fraction of the bias.
+_OF_THE_BIAS = 0.1
+_MOST_TESTS_SOLVED = 4
 
 
 def confirmed_first(assessment: Assessment, chosen: list[Trial]) -> list[Trial]:
@@ -20,6 +28,11 @@ def confirmed_first(assessment: Assessment, chosen: list[Trial]) -> list[Trial]:
     A table that is in doubt is checked at once. A row that would be recommended waits for the last
     of the budget, since the search may yet beat it.
     """
+    if tested := _tested_designs(assessment)[: len(chosen)]:
+        why = "is a tested design, and shows the simulator's bias"
+        own = trials_of(assessment.state, [Proposal(design, "initial", why) for design in tested])
+        rest = [trial for trial in chosen if all(trial.design != t.design for t in own)]
+        return (own + rest)[: len(chosen)]
     twins = (twin for agreement in assessment.agreements for twin in agreement.twins.values())
     if not assessment.agreements or any(twin.status == "pending" for twin in twins):
         return chosen
@@ -34,6 +47,26 @@ def confirmed_first(assessment: Assessment, chosen: list[Trial]) -> list[Trial]:
     if row is None or assessment.state.left < 1:
         return chosen
     return [Trial(row.design, "verify", f"repeats run {row.id} of a table, to check it")]
+
+
+def _tested_designs(assessment: Assessment) -> list[Floats]:
+    """Those at which the simulator's result is less certain than the test, in part of the budget."""
+    problem, state, tests = assessment.problem, assessment.state, assessment.dataset.tests
+    if not (tests := [test for test in tests if test.response in problem.deciding]):
+        return []
+    designs, simulated = (
+        problem.space.encode(t.design for t in tests),
+        Simulated.at(assessment, tests),
+    )
+    values = np.array([test.value for test in tests])
+    precision = [test.uncertainty or 0.0 for test in tests]
+    precision = np.fmax(precision, _OF_THE_BIAS * np.abs(values - simulated.values))
+    is_vague = np.isnan(simulated.values) | (simulated.deviations > precision)
+    made = np.sum(problem.space.distance_to_nearest(state.taken, designs) == 0)
+    most = min(_MOST_TESTS_SOLVED, max(1, (assessment.settings.budget or np.inf) / 3))
+    return list(
+        farthest(problem, designs[is_vague & problem.obeys(designs)], state.taken, int(most - made))
+    )
 
 
 def _will_beat(assessment: Assessment, trial: Trial, row: Run) -> bool:

@@ -7,9 +7,9 @@ from itertools import product
 from coolfront.analysis.evidence.evidence import Evidence
 from coolfront.arrays import Floats
 from coolfront.data.corners import fails_at, results_at, returned, unsolved
-from coolfront.data.run import Run, results_of
+from coolfront.data.run import Run, judged_results
 from coolfront.problem.problem import Problem
-from coolfront.problem.service import Scenario, scattered
+from coolfront.problem.service import Scenario, scattered, tightest
 from coolfront.search.strategies.sample import needs_first_runs
 from coolfront.surrogates.scatter import worst_corners
 
@@ -17,18 +17,22 @@ from coolfront.surrogates.scatter import worst_corners
 def judged(evidence: Evidence, runs: list[Run]) -> dict[str, Floats]:
     """The runs' results, and each limited response at its tightest across the tolerances.
 
-    That is a forecast until a run's worst corners are solved, or one has broken a limit.
+    That is a forecast until a run's worst corners are solved, or one has broken a limit. What
+    tests and the finer mesh have shown is included.
     """
     problem, state = evidence.problem, evidence.state
-    results = results_of(runs, problem.keys)
+    results = judged_results(runs, problem.keys)
     results |= {scattered(name): results[name].copy() for name in problem.limits}
     if state.can_forecast:
         results = state.forecaster.across_scatter(evidence.dataset.designs(runs), results)
     for row, run in enumerate(runs):
         if returned(run) and (fails_at(problem, run) or not unchecked(evidence, run)):
-            found = [run.results, *(results_at(problem, run, at) for at in returned(run))]
+            found = [run.judged, *(results_at(problem, run, at) for at in returned(run))]
             for key, value in problem.tightest_of(*found).items():
                 results[key][row] = value
+    for name, response in problem.limits.items() if evidence.finer.losses else ():
+        values, loss = results[scattered(name)], evidence.finer.loss(runs, name)
+        results[scattered(name)] = tightest(response, [values - loss, values + loss])
     return results
 
 
@@ -38,7 +42,7 @@ def unchecked(evidence: Evidence, run: Run) -> list[Scenario]:
     if not problem.needs_corners:
         return []
     if state.can_forecast:
-        results = results_of([run], problem.keys)
+        results = judged_results([run], problem.keys)
         wanted = worst_corners(state.forecaster, dataset.designs([run])[0], results)
         # The model knows nothing of solves that failed, so their corners are tried as well.
         wanted += [scenario for other in dataset.runs for scenario in unsolved(other)]

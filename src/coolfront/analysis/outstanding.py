@@ -21,6 +21,8 @@ Outstanding = list[tuple[Run, Scenario]]
 
 # With no run forecast to hold, the best is tried anyway, until this many have failed.
 _MOST_HOPELESS_CHECKS = 3
+# A solve on a finer mesh is dear, so none is made once so many runs have failed there.
+MOST_OVERTURNED = 5
 
 
 def missing_conditions(assessment: Assessment) -> Outstanding:
@@ -79,3 +81,11 @@ def planned_trials(assessment: Assessment) -> list[Trial]:
             proposals.append(Proposal(designs[index], "initial", PLANNED))
             left -= 1
     return trials_of(assessment.state, proposals)
+
+
+def finer_checks(assessment: Assessment) -> list[Run]:
+    """The recommended run, if it has yet to be solved on the finer mesh."""
+    run, finer = assessment.selection.recommended, assessment.finer
+    if run is None or not assessment.dataset.finer_check or run.id in finer.checks:
+        return []
+    return [run] if len(finer.overturned) < MOST_OVERTURNED else []

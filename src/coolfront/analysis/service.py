@@ -7,7 +7,7 @@ from typing import Self
 from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.corners import unchecked
 from coolfront.data.corners import fails_at, results_at, returned
-from coolfront.data.run import Run, results_of
+from coolfront.data.run import Run, judged_results
 from coolfront.problem.problem import Problem
 from coolfront.problem.service import Scenario, scattered
 from coolfront.search.margins import margin_costs
@@ -73,7 +73,9 @@ class Service:
         if problem.needs_corners and state.can_forecast:
             shown = done if len(done) <= _MOST_YIELDS else [pick, *selection.front[:_MOST_YIELDS]]
             for run, design in zip(shown, assessment.dataset.designs(shown), strict=True):
-                yields[run.id] = yield_of(state.forecaster, design, results_of([run], problem.keys))
+                yields[run.id] = yield_of(
+                    state.forecaster, design, judged_results([run], problem.keys)
+                )
         corners = {run.id: _corners(problem, run) for run in done}
         return cls(margins, costs, corners, yields, not unchecked(assessment, pick))
 
@@ -100,8 +102,8 @@ class Service:
 def _margin(problem: Problem, run: Run, name: str, worst: float) -> Margin:
     """`worst` is over the run's corners and repeats too, and is NaN if one failed to solve."""
     response, keys = problem.responses[name], problem.keys_of(name)
-    value = problem.tightest_of(run.results)[scattered(name)] if math.isnan(worst) else worst
-    condition = min(keys, key=lambda at: abs(run.results[keys[at]] - value))
+    value = problem.tightest_of(run.judged)[scattered(name)] if math.isnan(worst) else worst
+    condition = min(keys, key=lambda at: abs(run.judged[keys[at]] - value))
     return Margin(value, response.spare(value), condition or None)
 
 

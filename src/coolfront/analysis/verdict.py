@@ -1,5 +1,6 @@
 """Everything that can be said of a study at one moment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
@@ -8,12 +9,14 @@ from coolfront.analysis.advice import Advice, TrackRecord, advise
 from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.cautions import Caution, find_cautions
 from coolfront.analysis.confirmation import confirmed_first
+from coolfront.analysis.guidance import GuideTrust, guides_due, notes_on_guides, trust_in_guides
 from coolfront.analysis.landscape.overview import Landscape
 from coolfront.analysis.models.comparison import unskilled
-from coolfront.analysis.outstanding import corner_checks, missing_conditions
+from coolfront.analysis.outstanding import corner_checks, finer_checks, missing_conditions
 from coolfront.analysis.remarks import remarks
 from coolfront.analysis.selection import Selection
 from coolfront.analysis.service import Service
+from coolfront.data.measurement import Measurement
 from coolfront.data.run import Run, results_of
 from coolfront.data.suggestion import Suggestion
 from coolfront.data.trial import PLANNED
@@ -55,6 +58,11 @@ class Verdict:
     service: Service
     solves: int
     notes: list[str]
+    guides: dict[str, GuideTrust]
+    # By run id, the results on the finer mesh; and the runs that break a limit only there.
+    finer: dict[str, dict[str, float]]
+    overturned: list[Run]
+    tests: Sequence[Measurement]
     # The recommended design's drawings and pictures, once a `run` has written them.
     files: list[Path] = field(default_factory=list)
     # Where a `run` has put these two: under other names, if another program held the old ones.
@@ -80,9 +88,11 @@ class Verdict:
             advice = advise(assessment, upcoming, finished, list(filter(problem.decides, blind)))
         scanned, bands, service = None, assessment.bands(done), Service.of(assessment)
         if model and _wants_scan(assessment) and not needs_first_runs(state):
-            scanned = scan(model, Objectives.of(problem, state.results), state.settings, state.seed)
+            scanned = scan(model, Objectives.of(problem, state.typical), state.settings, state.seed)
         observations = (o for run in dataset.runs for o in run.observations.values())
         notes = remarks(assessment, blind) + service.notes(problem) + _winners(assessment, compared)
+        guides = trust_in_guides(assessment)
+        notes += notes_on_guides(assessment, guides)
         return cls(
             title=title,
             seed=assessment.seed,
@@ -109,6 +119,10 @@ class Verdict:
             service=service,
             solves=len({(o.source, o.id) for o in observations if o.status != "pending"}),
             notes=notes + (scanned.notes if scanned else []),
+            guides=guides,
+            finer=assessment.finer.results,
+            overturned=assessment.finer.overturned,
+            tests=dataset.tests,
         )
 
     @property
@@ -187,12 +201,15 @@ def _is_finished(assessment: Assessment) -> bool:
     is_checking = any(o.status == "pending" for run in dataset.runs for o in run.corners.values())
     if is_checking or missing_conditions(assessment) or corner_checks(assessment, is_last=True):
         return False
+    is_refining = finer_checks(assessment) or any(run.status == "pending" for run in dataset.finer)
+    if is_refining and dataset.finer_check == "required":
+        return False
     if budget is not None and dataset.returned >= budget:
         return True
     if any(run.is_awaited for run in dataset.having("pending")):
         return False
     if assessment.is_by_hand:
-        return True  # there was nothing to suggest
+        return not guides_due(assessment)  # or else there was nothing to suggest
     if assessment.problem.space.count is None:
         return False
     return not confirmed_first(assessment, suggest(assessment.proposal_state, 1))

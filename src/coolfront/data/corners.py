@@ -28,13 +28,18 @@ def fails_at(problem: Problem, run: Run) -> list[Scenario]:
 
 
 def results_at(problem: Problem, run: Run, scenario: Scenario) -> dict[str, float]:
-    """Every key of a finished run, with one condition moved to a corner that has come back."""
+    """Every key of a finished run, with one condition moved to a corner that has come back.
+
+    Tests correct a corner by as much as they do the run.
+    """
     if scenario in unsolved(run):
         return dict.fromkeys(problem.keys, np.nan)
     measured = run.results | measured_in(problem, [run.observations[scenario]])
+    judged = run.judged
+    measured |= {key: measured[key] + judged[key] - run.results[key] for key in run.corrected}
     design = problem.displaced(problem.space.encode([run.design]), problem.offsets([scenario]))
     results = problem.complete(design, {key: np.array([measured[key]]) for key in problem.fitted})
-    found = dict(run.results)
+    found = dict(judged)
     for name, [value] in problem.at_condition(results, scenario.condition).items():
         keys = problem.keys_of(name)
         found[keys[scenario.condition]] = float(value)

@@ -2,11 +2,15 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
+from typing import Literal
 
 import numpy as np
 
 from coolfront.arrays import Floats, Mask
+from coolfront.data.guides import GuideData
+from coolfront.data.measurement import Measurement
 from coolfront.data.observation import Status
 from coolfront.data.run import Run, measured_in, results_of
 from coolfront.data.trial import Trial
@@ -32,7 +36,8 @@ class TrainingRows:
 @dataclass(frozen=True)
 class Dataset:
     """`tables` names the sources beside the reference. `left_out` holds the designs that the
-    user's own filters removed, of which `written_off` had cost budget.
+    user's own filters removed, of which `written_off` had cost budget. `finer` holds the runs on a
+    finer mesh. A recommendation needs one if `finer_check` is "required".
     """
 
     problem: Problem
@@ -41,6 +46,11 @@ class Dataset:
     left_out: Sequence[Design] = ()
     written_off: int = 0
     notes: Sequence[str] = ()
+    guides: Sequence[GuideData] = ()
+    finer: Sequence[Run] = ()
+    finer_check: Literal["required", "automatic"] | None = None
+    tests: Sequence[Measurement] = ()
+    unused_tests: Sequence[str] = ()  # the tables of tests in which no row is of today's study
 
     def having(self, status: Status) -> list[Run]:
         return [run for run in self.runs if run.status == status]
@@ -54,6 +64,11 @@ class Dataset:
     def tested(self) -> list[Run]:
         """The finished runs that the user keeps for testing models."""
         return [run for run in self.having("done") if run.held_out]
+
+    @cached_property
+    def corrected(self) -> set[str]:
+        """The keys that tests correct."""
+        return {key for run in self.runs for key in run.corrected}
 
     @property
     def spent(self) -> int:
@@ -93,5 +108,6 @@ class Dataset:
         trusted = [run.trusted for run in finished]
         trusted += [run.trusted or o.status == "done" for run, o in others]
         designs = np.vstack([problem.augmented(self.designs(finished)), moved])
-        trainings = trainings_of(problem, designs, results, np.array(trusted, dtype=bool))
+        guides = {k: tuple(g.rows[k] for g in self.guides if k in g.rows) for k in problem.fitted}
+        trainings = trainings_of(problem, designs, results, np.array(trusted, dtype=bool), guides)
         return TrainingRows([*finished, *(run for run, _ in others)], results, trainings)

@@ -10,6 +10,8 @@ from coolfront.problem.service import NOMINAL, Scenario
 
 # The name of the source that a recommendation rests on: the simulator, or whoever runs it by hand.
 REFERENCE = "simulator"
+# The name of the same solver on a finer mesh.
+FINER = "finer mesh"
 
 # "partial" has some of the deciding responses, and awaits no others.
 Status = Literal["done", "partial", "failed", "pending"]
@@ -53,7 +55,7 @@ class Observation:
 
     @property
     def is_stored(self) -> bool:
-        return self.trial > 0
+        return self.trial != 0
 
     @property
     def is_planned(self) -> bool:

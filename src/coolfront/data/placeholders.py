@@ -13,8 +13,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from coolfront.arrays import Floats, Indices, Mask, unique_rows
-from coolfront.surrogates.base import Training, predictive_interval
-from coolfront.surrogates.forecaster import LEAST_DESIGNS
+from coolfront.surrogates.base import LEAST_DESIGNS, Training, predictive_interval
 from coolfront.surrogates.gp import GaussianProcess
 
 # A factor this large between one run and the next is beyond any slip of unit.

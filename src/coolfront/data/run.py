@@ -12,13 +12,15 @@ from coolfront.data.observation import REFERENCE, Observation, Status
 from coolfront.data.trial import Trial
 from coolfront.problem.problem import Problem
 from coolfront.problem.service import Scenario
+from coolfront.surrogates.forecaster import Interval
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Trial):
     """A trial with its observations. One whose `source` is a table may have solves beside its rows.
 
-    `results` holds every key, and is empty unless the run is done.
+    `results` holds every key, and is empty unless the run is done. Where tests show the simulator's
+    bias, `corrected` has what a test of this design would give, and `feasible` goes by that.
     """
 
     id: str
@@ -31,6 +33,7 @@ class Run(Trial):
     trial_id: int | None = field(default=None, repr=False)  # in the store
     trusted: bool = False
     held_out: bool = False
+    corrected: Mapping[str, Interval] = field(default_factory=dict, repr=False)
 
     def joined(self, problem: Problem, observations: Iterable[Observation]) -> "Run":
         """With the last of these observations at each scenario; done, once every condition is."""
@@ -50,6 +53,11 @@ class Run(Trial):
         if statuses.count("done") == len(problem.scenarios):
             return replace(run, status="done", results=measured_in(problem, run.as_drawn))
         return replace(run, status="partial") if statuses and not is_solved else run
+
+    @property
+    def judged(self) -> dict[str, float]:
+        """The results by which it is judged: as simulated, or as corrected by tests."""
+        return self.results | {key: interval.value for key, interval in self.corrected.items()}
 
     @cached_property
     def as_drawn(self) -> list[Observation]:
@@ -152,6 +160,11 @@ def measured_in(problem: Problem, observations: Iterable[Observation]) -> dict[s
 
 def results_of(runs: Sequence[Run], keys: Iterable[str]) -> dict[str, Floats]:
     return {key: np.array([run.results[key] for run in runs], dtype=float) for key in keys}
+
+
+def judged_results(runs: Sequence[Run], keys: Iterable[str]) -> dict[str, Floats]:
+    judged = [run.judged if run.corrected else run.results for run in runs]
+    return {key: np.array([own[key] for own in judged], dtype=float) for key in keys}
 
 
 def finite(results: Mapping[str, float]) -> dict[str, float | None]:

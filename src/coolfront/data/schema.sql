@@ -1,6 +1,7 @@
 -- Quantities are JSON objects of name: [value, unit]. No trial or observation is ever deleted.
 
 -- A design that coolfront proposed or the user asked to try, with what was forecast for it.
+-- Those of guides and of the finer mesh have negative ids, so the reference's runs are 1, 2, 3.
 CREATE TABLE trials (
     id        INTEGER PRIMARY KEY,
     role      TEXT NOT NULL,

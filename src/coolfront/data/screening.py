@@ -55,7 +55,7 @@ class _Screen:
             values = np.array([results.get(name, math.nan) for results in found])
             if not len(rows := np.flatnonzero(~np.isnan(values))):
                 continue
-            for row, reason in _impossible(name, response, values[rows]).items():
+            for row, reason in impossible(name, response, values[rows]).items():
                 self._reject(rows[row], name, reason)
             if name in problem.deciding:
                 self._columns[name] = Training(problem.space, response, designs, values, trusted)
@@ -112,7 +112,7 @@ class _Screen:
             self.observations[row] = replace(observation, results=results)
 
 
-def _impossible(name: str, response: Response, values: Floats) -> dict[int, str]:
+def impossible(name: str, response: Response, values: Floats) -> dict[int, str]:
     """The reason, by row, for each value that nothing could have."""
     reasons = {}
     if is_temperature(unit := response.unit) and not response.difference and "delta" not in unit:

@@ -106,9 +106,12 @@ class Store:
             self.directory, trials, observations, vouches, handover, frames, self.is_dispatching
         )
 
-    def add_trial(self, trial: StoredTrial) -> int:
+    def add_trial(self, trial: StoredTrial, is_auxiliary: bool = False) -> int:
+        """The reference's trials count up from 1, and those of other sources down from -1."""
+        lowest, highest = self._db.execute("SELECT min(id), max(id) FROM trials").fetchone()
+        key = min(lowest or 0, 0) - 1 if is_auxiliary else max(highest or 0, 0) + 1
         columns = vars(trial) | {k: json.dumps(vars(trial)[k]) for k in ("variables", "forecast")}
-        return self._insert("trials", columns)
+        return self._insert("trials", {"id": key} | columns)
 
     def add_pending(self, solve: Observation) -> Observation:
         columns = {key: vars(solve)[key] for key in ("trial", "source", "fingerprint", "setup")}

@@ -104,6 +104,9 @@ class Model:
     )
     # The refinements of a mesh study: each twice the last, and one of them the default, 1.
     meshes: tuple[float, float, float] = (1, 2, 4)
+    # Whether a solve of these inputs on the next finer mesh takes only seconds. A study then checks
+    # its pick there by itself. Inputs that the study leaves at their defaults are missing.
+    refines_quickly: Callable[[Mapping[str, Any]], bool] = lambda inputs: False
     # Writes a case's geometry for CAD into an existing folder, without solving it.
     export: Callable[[Any, Path], list[Path]] | None = None
     # What may be done to the outlines at no change in the outputs: "mirror" them in y = 0, or

@@ -30,7 +30,7 @@ from coolfront.problem.formulas.formula import (
 )
 from coolfront.problem.formulas.polynomial import Monomial
 from coolfront.problem.response import Response
-from coolfront.problem.service import Scenario, scattered, tightest, worst
+from coolfront.problem.service import Scenario, biased, scattered, tightest, worst
 from coolfront.problem.space import Space
 from coolfront.problem.variable import Variable
 
@@ -198,7 +198,7 @@ class Problem(Entries):
         """Every key, from the fitted ones, which have shape (..., designs). Any left out is NaN."""
         shape = np.broadcast_shapes((len(designs),), *(np.shape(v) for v in measured.values()))
         results = dict.fromkeys(self.fitted, np.broadcast_to(np.nan, shape)) | dict(measured)
-        values = {c: self._input_values(designs, c) for c in self.condition_names}
+        values = {c: self.input_values(designs, c) for c in self.condition_names}
         for name in [*self.measured, *self.formulas]:
             keys = self.keys_of(name)
             for condition, key in keys.items() if name in self.formulas else ():
@@ -219,7 +219,7 @@ class Problem(Entries):
             for signs in product(*((-1.0, 1.0) if n in used else (0.0,) for n in self.toleranced)):
                 moved = self.displaced(designs, np.array([signs]))
                 for condition in self.condition_names:
-                    met[name] &= np.asarray(rule(self._input_values(moved, condition)), dtype=bool)
+                    met[name] &= np.asarray(rule(self.input_values(moved, condition)), dtype=bool)
             met[name] |= unused[:, np.flatnonzero([n in used for n in self.variables])].any(axis=1)
         return met
 
@@ -247,12 +247,14 @@ class Problem(Entries):
     def allowing_for(self, results: Results, errors: Results) -> dict[str, Floats]:
         """The results, judged as if each limited response were off by its error, the wrong way.
 
-        A `margin` is room for such errors, so the larger of the two counts.
+        A `margin` is room for such errors, so the larger of the two counts. Beside an error there
+        may be a known bias, under the response's `biased` key, which is added first.
         """
         judged = dict(results)
-        for name, error in errors.items():
+        for name in errors.keys() & self.responses:
             response, values = self.responses[name], results.get(scattered(name), results[name])
-            beyond = np.maximum(error - response.margin, 0)
+            values = values + errors.get(biased(name), 0)
+            beyond = np.maximum(errors[name] - response.margin, 0)
             judged[scattered(name)] = tightest(response, [values - beyond, values + beyond])
         return judged
 
@@ -300,7 +302,7 @@ class Problem(Entries):
         texts |= {n: [] for n, c in self.every_constant.items() if isinstance(c.value, str)}
         return Scope(numbers, texts)
 
-    def _input_values(self, designs: Floats, condition: str) -> dict[str, Any]:
+    def input_values(self, designs: Floats, condition: str) -> dict[str, Any]:
         """An unused variable is 0 or no text, as a blank cell is to a spreadsheet."""
         values = {name: constant.value for name, constant in self.constants_at(condition).items()}
         variables = self.augmented_space.variables.items()

@@ -55,3 +55,8 @@ def tightest(response: Response, values: Sequence[Floats | float]) -> Floats:
 def scattered(name: str) -> str:
     """The key, among results, of a response's tightest value across the tolerances."""
     return f"{name} ±"
+
+
+def biased(name: str) -> str:
+    """The key, among errors, of what tests add to a response's simulated value."""
+    return f"{name} +"

@@ -38,7 +38,7 @@ Value = int | float | str | Anchors
 _ROUNDING = 1e-5
 
 
-def _as_list(written: Any) -> Any:
+def as_list(written: Any) -> Any:
     return written if isinstance(written, list) else [written]
 
 
@@ -53,7 +53,7 @@ class Variable(Toleranced):
     choices: list[str] | None = None
     step: Annotated[float, Field(gt=0)] | None = None
     scale: Literal["linear", "log"] = "linear"
-    unused_if: dict[str, Annotated[list[Any], BeforeValidator(_as_list)]] | None = None
+    unused_if: dict[str, Annotated[list[Any], BeforeValidator(as_list)]] | None = None
 
     @model_validator(mode="after")
     def _is_well_posed(self) -> Self:

@@ -19,7 +19,9 @@ def error_model(space: Space, runs: Floats, errors: Results) -> Errors:
 
     A band is not constant: it grows with the result, and where a model is less validated.
     """
-    models = {name: _interpolated(space, runs, values) for name, values in errors.items()}
+    models = {
+        name: _interpolated(space, runs, values) for name, values in errors.items() if len(values)
+    }
     return lambda designs: {name: model(designs) for name, model in models.items()}
 
 

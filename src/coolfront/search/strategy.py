@@ -13,9 +13,9 @@ from coolfront.data.trial import Role
 from coolfront.problem.entry import Entry
 from coolfront.problem.problem import Problem, Results
 from coolfront.search.errors import Errors, error_model
-from coolfront.search.sampling import Plan
-from coolfront.surrogates.base import Training
-from coolfront.surrogates.forecaster import LEAST_DESIGNS, Forecaster
+from coolfront.search.sampling import Plan, random_designs
+from coolfront.surrogates.base import LEAST_DESIGNS, Training
+from coolfront.surrogates.forecaster import Forecaster
 
 
 class SearchSettings(Entry):
@@ -41,7 +41,7 @@ class Learner:
     forecasts_initial_runs = True  # if not, no model is made for their sake
 
     def can_forecast(self, state: "SearchState") -> bool:
-        return len(unique_rows(state.designs)[0]) >= LEAST_DESIGNS
+        return state.is_guided or len(unique_rows(state.designs)[0]) >= LEAST_DESIGNS
 
     def fit(self, state: "SearchState") -> Forecaster:
         return Forecaster.fit(state.problem, state.designs, state.trainings, state.seed)
@@ -89,6 +89,24 @@ class SearchState:
     @property
     def taken(self) -> Floats:
         return np.vstack([self.designs, self.pending, self.failed, self.skipped])
+
+    @property
+    def is_guided(self) -> bool:
+        """Whether guides forecast every deciding response, even before the first run."""
+        deciding = [rows for key, rows in self.trainings.items() if self.problem.decides(key)]
+        return bool(deciding) and all(r.guides and r.response.kind == "gp" for r in deciding)
+
+    @cached_property
+    def typical(self) -> Results:
+        """Results that show each response's span: the credible runs', and forecasts if too few."""
+        known = {key: values[self.credible] for key, values in self.results.items()}
+        if not self.is_guided or len(self.designs) >= len(self.problem.space) + 2:
+            return known
+        designs = random_designs(
+            self.problem, len(self.problem.space) + 2, np.random.default_rng(0)
+        )
+        forecasts = self.forecaster.centre(designs)
+        return {key: np.append(values, forecasts[key]) for key, values in known.items()}
 
     @property
     def can_forecast(self) -> bool:

@@ -41,6 +41,7 @@ class SimulatorSettings(Entry):
 
     timeout: Seconds | None = None
     retry_on: str | None = None
+    finer: Any = None  # the constants of a finer mesh or, for a built-in model, true or false
 
     @field_validator("retry_on")
     @classmethod
@@ -107,6 +108,11 @@ class Simulator:
         """Those that it takes, whether the study gives them or not."""
         return ()
 
+    @property
+    def output_names(self) -> Collection[str]:
+        """Those that it is known to give before it has run."""
+        return ()
+
     def ignored_inputs(self, values: dict[str, Any]) -> set[str]:
         """Those of one solve's values that it would refuse as having no effect."""
         return set()
@@ -146,6 +152,10 @@ class Simulator:
     def mesh_study(self) -> dict[float, "Simulator"]:
         """The same solver on three meshes, by their refinement."""
         raise InputError("--mesh-study is for built-in models. Vary your own mesh with --set.")
+
+    def refines_quickly(self, inputs: Quantities) -> bool:
+        """Whether a solve on the next finer mesh of its `mesh_study` is cheap enough to go unasked."""
+        return False
 
     def export(self, inputs: Quantities, folder: Path) -> None:
         """Write the geometry for CAD, without solving."""

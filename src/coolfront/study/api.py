@@ -16,7 +16,6 @@ from coolfront.analysis.outstanding import missing_conditions, own_trials, plann
 from coolfront.data.store import Store
 from coolfront.data.suggestion import Suggestion
 from coolfront.errors import InputError
-from coolfront.execution.executor import open_executor
 from coolfront.problem.service import Scenario
 from coolfront.progress import Progress, Watcher
 from coolfront.report.page import ShownVerdict
@@ -33,9 +32,10 @@ from coolfront.study.results.folder import (
     write_results,
 )
 from coolfront.study.running.decks import hand_back
+from coolfront.study.running.executors import open_executors
 from coolfront.study.running.keeping import take_back
 from coolfront.study.running.loop import Coordinator
-from coolfront.study.running.queueing import failed_solves, queue_up, recover
+from coolfront.study.running.queueing import failed_solves, queue_up, recover, retry_auxiliary
 from coolfront.study.single import Simulation, simulate
 from coolfront.study.snapshot import Snapshot
 from coolfront.study.spec import StudySpec, plain
@@ -49,6 +49,17 @@ from coolfront.tables.frames import cells_of
 
 def _unwatched(progress: object) -> None:
     pass
+
+
+def _with_guides_run(
+    snapshot: Snapshot, store: Store, workers: int | None, watch: Watcher
+) -> Snapshot:
+    """In a study by hand, coolfront still makes its guides' runs."""
+    if snapshot.auxiliary:
+        recover(store)
+        with open_executors(snapshot.spec, workers, None) as executors:
+            Coordinator(snapshot.refreshed(store), store, executors, watch).run()
+    return snapshot.refreshed(store)
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,18 +127,22 @@ class Study:
                 snapshot = snapshot.refreshed(store)
                 take_back(snapshot.stored, store, keep_runs, keep_runs_despite)
                 snapshot = snapshot.refreshed(store)
-                own = own_trials(snapshot.assessment, designs)
+                for stored in snapshot.auxiliary.values() if retry_failed else ():
+                    retry_auxiliary(stored, store)
                 if not spec.simulator.is_automatic:
+                    snapshot = _with_guides_run(snapshot, store, workers, watch)
+                    own = own_trials(snapshot.assessment, designs)
                     upcoming = request(snapshot, own).stored_in(store)
                     return write_results(self._verdict(snapshot, upcoming), snapshot, store)
+                own = own_trials(snapshot.assessment, designs)
                 if retry_failed:
                     queue_up(spec.setup(), store, [], failed_solves(snapshot.dataset))
                     snapshot = snapshot.refreshed(store)
                 trials = planned_trials(snapshot.assessment) + own
                 queue_up(spec.setup(), store, trials, missing_conditions(snapshot.assessment))
                 try:
-                    with open_executor(spec.simulator, cluster, workers, scheduler) as executor:
-                        Coordinator(snapshot.refreshed(store), store, executor, watch).run(once)
+                    with open_executors(spec, workers, scheduler) as executors:
+                        Coordinator(snapshot.refreshed(store), store, executors, watch).run(once)
                 except KeyboardInterrupt:
                     if cluster is None:  # batch jobs go on
                         hand_back(spec, store)
@@ -138,7 +153,10 @@ class Study:
     def ask(self, count: int | None = None) -> list[Suggestion]:
         """Designs to run yourself, planned rows first. They stay the same until a result is in."""
         with self._reading(_unwatched) as snapshot, self._coordinating(snapshot) as store:
-            return request(snapshot.refreshed(store), count=count).stored_in(store)
+            snapshot = snapshot.refreshed(store)
+            if not snapshot.spec.simulator.is_automatic:
+                snapshot = _with_guides_run(snapshot, store, None, _unwatched)
+            return request(snapshot, count=count).stored_in(store)
 
     def tell(
         self,

@@ -1,12 +1,13 @@
 """Ask and tell: what a user who makes the runs is asked for, and the results that they give."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import astuple, dataclass, fields, replace
 from itertools import compress
 from typing import NamedTuple
 
 from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.confirmation import confirmed_first
+from coolfront.analysis.guidance import guides_due
 from coolfront.analysis.outstanding import corner_checks, missing_conditions
 from coolfront.arrays import Floats
 from coolfront.data.run import Run
@@ -59,6 +60,7 @@ def request(snapshot: Snapshot, own: Sequence[Trial] = (), count: int | None = N
     completions, checks = _outstanding(assessment)
     is_busy = len({str(suggestion.drawn) for suggestion in completions}) + len(plan) >= count
     chosen, new = [], list[Trial]()
+    is_busy |= bool(assessment.is_by_hand and guides_due(assessment))
     if not (is_busy or any(trial.role != "imported" for trial in standing)):
         chosen = confirmed_first(assessment, suggest(_as_asked(snapshot), count - len(plan)))
     for trial in (*chosen, *own):
@@ -87,7 +89,9 @@ def _basis(assessment: Assessment, count: int) -> str:
         for run, found in zip(dataset.runs, results, strict=True)
     ]
     settings = assessment.settings.model_dump()
-    return digest(problem.model_dump(), settings, assessment.seed, runs, dataset.left_out, count)
+    known = [problem.model_dump(), settings, assessment.seed, runs, dataset.left_out, count]
+    guides = [{key: own.values.tolist() for key, own in g.rows.items()} for g in dataset.guides]
+    return digest(*known, *guides, *map(astuple, dataset.tests))
 
 
 def _of_row(problem: Problem, trial: Trial, row: Run, scenario: Scenario) -> Suggestion:
@@ -132,7 +136,7 @@ class _AsAsked(SearchState):
 
 def _as_asked(snapshot: Snapshot) -> SearchState:
     problem, state, answers = snapshot.spec.problem, snapshot.assessment.proposal_state, []
-    asked = recall_designs(problem, snapshot.records.trials.values())
+    asked = recall_designs(problem, (t for key, t in snapshot.records.trials.items() if key > 0))
     tables = list(snapshot.imported.tables.values())
     typed = snapshot.dataset.designs(run for run in snapshot.dataset.runs if run.why)
     for row in typed[problem.space.distance_to_nearest(typed, asked) > 0]:

@@ -170,6 +170,8 @@ def _with_everything_fixed(
         name: {key: value for key, value in response.items() if key not in unfitted}
         for name, response in spec.written.get("responses", {}).items()
     }
-    emptied: dict[str, Any] = {key: {} for key in ("variables", "conditions", "search", "training")}
+    emptied: dict[str, Any] = {
+        key: {} for key in ("variables", "conditions", "search", "training", "guides")
+    }
     written = {**spec.written, **emptied, "constants": constants, "responses": responses}
     return StudySpec.of(written, replace(spec.origin, text="") if settings else spec.origin)

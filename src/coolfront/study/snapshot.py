@@ -3,14 +3,19 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Self
+from typing import NamedTuple, Self
 
 from coolfront.analysis.assessment import Assessment
+from coolfront.analysis.evidence.correction import corrected
 from coolfront.data.dataset import Dataset
+from coolfront.data.guides import GuideData
+from coolfront.data.observation import FINER
 from coolfront.data.records import Records
 from coolfront.data.screening import screened
 from coolfront.data.store import Store
 from coolfront.progress import Watcher
+from coolfront.sources.auxiliary.measured import Tests
+from coolfront.sources.auxiliary.stored import AuxiliaryRuns, auxiliary_runs
 from coolfront.sources.stored.runs import StoredRuns, stored_runs
 from coolfront.sources.table.answers import completed, with_suggestions, without_corners
 from coolfront.sources.table.columns import Binding
@@ -18,10 +23,18 @@ from coolfront.sources.table.frames import stored_tables
 from coolfront.sources.table.plan import taken_up
 from coolfront.sources.table.rows import Imported, import_runs
 from coolfront.sources.table.settings import DataSettings
+from coolfront.study.guides import all_guides, guide_hint, read_guides
 from coolfront.study.images.assessment import ImageAssessment
 from coolfront.study.spec import StudySpec
 from coolfront.tables import Table
 from coolfront.wording import counted, listed
+
+
+class _Read(NamedTuple):
+    """What the files beside the reference's tables hold."""
+
+    guides: dict[str, GuideData]
+    tests: Tests
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,8 @@ class Snapshot:
     stored: StoredRuns
     dataset: Dataset
     watch: Watcher | None
+    read: _Read
+    auxiliary: dict[str, AuxiliaryRuns]  # by source
 
     @classmethod
     def take(
@@ -52,10 +67,42 @@ class Snapshot:
         frames, notes = stored_tables(problem, data, spec.home, records.frames)
         imported = import_runs(problem, data, files + frames, spec.home)
         imported = replace(imported, notes=notes + imported.notes)
-        spec = replace(spec, problem=imported.problem)
+        if imported.problem is not problem:
+            spec = replace(spec, problem=imported.problem)
+        read = _Read(
+            read_guides(spec, records.directory), Tests.read(spec.problem, data, spec.home)
+        )
+        return cls._of(spec, files, imported, records, watch, read)
+
+    @classmethod
+    def _of(
+        cls,
+        spec: StudySpec,
+        files: list[Table],
+        imported: Imported,
+        records: Records,
+        watch: Watcher | None,
+        read: _Read,
+    ) -> Self:
         stored = stored_runs(spec.setup(), records)
-        dataset = dataset_of(data, imported, stored, records)
-        return cls(spec, files, imported, records, stored, dataset, watch)
+        dataset = dataset_of(spec.sections.data, imported, stored, records)
+        auxiliary = {n: auxiliary_runs(s, records, stored) for n, s in spec.auxiliaries.items()}
+        notes = [*dataset.notes, *read.tests.notes, *guide_hint(spec, stored, records.directory)]
+        dataset = replace(
+            dataset,
+            notes=tuple(notes),
+            guides=all_guides(spec, read.guides, stored, auxiliary),
+            tests=read.tests.measurements,
+            unused_tests=read.tests.unused,
+        )
+        if FINER in auxiliary:
+            is_asked = spec.sections.simulator.finer is not None
+            dataset = replace(
+                dataset,
+                finer=auxiliary[FINER].runs,
+                finer_check="required" if is_asked else "automatic",
+            )
+        return cls(spec, files, imported, records, stored, dataset, watch, read, auxiliary)
 
     def refreshed(self, store: Store) -> Self:
         """With the store as it is now. Tables are not read again: one may be half saved."""
@@ -63,9 +110,7 @@ class Snapshot:
             return self
         if records.frames != self.records.frames:
             return self.take(self.spec, records, self.watch, self.files)
-        stored = stored_runs(self.spec.setup(), records)
-        dataset = dataset_of(self.spec.sections.data, self.imported, stored, records)
-        return replace(self, records=records, stored=stored, dataset=dataset)
+        return self._of(self.spec, self.files, self.imported, records, self.watch, self.read)
 
     @cached_property
     def assessment(self) -> Assessment:
@@ -73,7 +118,10 @@ class Snapshot:
         common = self.dataset, spec.sections.search, spec.strategy, spec.sections.seed, is_by_hand
         if spec.problem.space.image:
             return ImageAssessment(*common, spec, self.records.directory, self.watch)
-        return Assessment(*common)
+        assessment = Assessment(*common)
+        return (
+            replace(assessment, dataset=corrected(assessment)) if self.dataset.tests else assessment
+        )
 
 
 def dataset_of(

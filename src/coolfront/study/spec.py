@@ -4,12 +4,14 @@ import os
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from coolfront.errors import EntryError, at_entry, nearest_hint
+from coolfront.data.observation import FINER
+from coolfront.errors import EntryError, at_entry, nearest_hint, under_entry
 from coolfront.execution.job import Job
 from coolfront.execution.settings import ClusterSettings
 from coolfront.problem.entries import Entries
@@ -19,11 +21,14 @@ from coolfront.problem.service import NOMINAL, Scenario
 from coolfront.problem.space import Design, Space
 from coolfront.search.strategies.catalogue import strategy_for
 from coolfront.search.strategy import SearchSettings, Strategy
+from coolfront.sources.auxiliary.loading import finer_solver, guide_solver
+from coolfront.sources.auxiliary.settings import Guides
+from coolfront.sources.auxiliary.solver import Auxiliary
 from coolfront.sources.kinds import load_simulator, settings_of
 from coolfront.sources.simulator import Simulator, SimulatorSettings
 from coolfront.sources.stored.setup import Setup
 from coolfront.sources.stored.solver_units import SolverUnits
-from coolfront.sources.table.settings import DataSettings
+from coolfront.sources.table.settings import DataSettings, TableSettings
 from coolfront.studyfile.origin import Origin
 from coolfront.surrogates.image.recipe import TrainingSettings
 from coolfront.surrogates.kinds import kind_for
@@ -33,6 +38,7 @@ class Sections(Entries):
     title: str | None = None
     seed: Annotated[int, Field(ge=0)] = 0
     simulator: Annotated[SimulatorSettings, BeforeValidator(settings_of)] = SimulatorSettings()
+    guides: Guides = {}
     data: DataSettings = DataSettings()
     search: SearchSettings = SearchSettings()
     training: TrainingSettings = TrainingSettings()
@@ -49,11 +55,20 @@ class Sections(Entries):
         if slot and isinstance(slot.variable, Picture) and "simulator" in given:
             reason = f"coolfront cannot make up a picture for {slot.name}. Remove this section."
             raise EntryError(("simulator",), reason)
+        if slot and (self.guides or self.data.measured):
+            keys = ("guides",) if self.guides else ("data", "measured")
+            raise EntryError(keys, f"it does not go with an image such as {slot.name}. Remove it.")
         goals = [name for name, response in self.responses.items() if response.goal]
         if (cost := self.search.cost) is not None and cost not in goals:
             reason = f"'{cost}' is not a goal. {nearest_hint(cost, goals)}"
             raise EntryError(("search", "cost"), reason)
         return self
+
+    @property
+    def tables(self) -> list[TableSettings]:
+        """Every table that the study reads."""
+        guides = [guide.table for guide in self.guides.values() if guide.table]
+        return [*self.data.tables, *self.data.measured, *guides]
 
 
 @dataclass(frozen=True)
@@ -79,7 +94,7 @@ class StudySpec:
             strategy = strategy_for(sections.search, Space(entries.variables))
             files = [origin.file.resolve()] if origin.file else []
             home = files[0].parent if files else origin.home
-            files += (Path(os.path.normpath(home / table.file)) for table in sections.data.tables)
+            files += (Path(os.path.normpath(home / table.file)) for table in sections.tables)
             simulator = load_simulator(sections.simulator, entries, home, tuple(files))
             entries = simulator.declare(entries)
             responses = {
@@ -92,7 +107,20 @@ class StudySpec:
             for name, response in problem.measured.items():
                 with at_entry("responses", name, "surrogate"):
                     kind_for(problem.space, response.named_kind)
-            return cls(origin, written, sections, problem, simulator, strategy)
+            spec = cls(origin, written, sections, problem, simulator, strategy)
+            _ = spec.auxiliaries  # a misspelt name is refused now
+            return spec
+
+    @cached_property
+    def auxiliaries(self) -> dict[str, Auxiliary]:
+        """By source: the guides that coolfront runs, and the finer mesh."""
+        found, reference = {}, (self.problem, self.simulator, self.sections.simulator)
+        for name, guide in self.sections.guides.items():
+            with under_entry("guides", name):
+                if guide.is_solved:
+                    found[guide_source(name)] = guide_solver(guide_source(name), guide, *reference)
+        with under_entry("simulator", "finer"):
+            return found | ({FINER: finer} if (finer := finer_solver(*reference)) else {})
 
     @property
     def home(self) -> Path:
@@ -108,9 +136,13 @@ class StudySpec:
         folder: Path,
         scenario: Scenario = NOMINAL,
         units: SolverUnits | None = None,
+        auxiliary: Auxiliary | None = None,
     ) -> Job:
-        given, settings = self.problem.solver_inputs(design, scenario), self.sections.simulator
-        simulator, inputs = (units or SolverUnits(self.problem)).apply(self.simulator, given)
+        """A solve by the reference, or by one of the `auxiliaries`."""
+        given = (auxiliary.inputs if auxiliary else self.problem.solver_inputs)(design, scenario)
+        settings = auxiliary.settings if auxiliary else self.sections.simulator
+        simulator = (auxiliary or self).simulator
+        simulator, inputs = (units or SolverUnits(self.problem)).apply(simulator, given)
         return Job(simulator, inputs, folder, settings.timeout, settings.retry_on)
 
     def placing_errors(self) -> AbstractContextManager[None]:
@@ -128,6 +160,11 @@ class StudySpec:
         if self.simulator.is_automatic and self.sections.search.budget is None:
             reason = "a simulator needs a budget. Add `budget = 24` under [search]."
             raise EntryError(("search",), reason)
+
+
+def guide_source(name: str) -> str:
+    """The name under which a guide's solves are stored."""
+    return f"guide {name}"
 
 
 def plain(value: Any) -> Any:

@@ -25,9 +25,26 @@ CONFIRMING_DISTANCE = 0.05
 # A residual of more spans than this is an error of unit or typing, which a neighbour may repeat.
 GROSS_ERROR = 3.0
 
+# A model needs so many different designs, of the reference or of a guide.
+LEAST_DESIGNS = 3
+
 _FORECASTS_AT_ONCE = 256
 _MAX_EXPONENT = 300.0
 _NEXT_TO_ZERO = 1e-200  # its square is 0
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A cheap source's runs of one response. It depends on these `columns` of a design alone.
+
+    The first `early` runs were made before the reference's, and the others beside them.
+    """
+
+    name: str
+    columns: tuple[int, ...]
+    designs: Floats
+    values: Floats
+    early: int
 
 
 @dataclass(frozen=True)
@@ -39,6 +56,7 @@ class Training:
     designs: Floats
     values: Floats
     trusted: Mask
+    guides: tuple[Guide, ...] = ()
 
     @classmethod
     def of(
@@ -73,7 +91,7 @@ class Training:
 
     def rows(self, kept: Any) -> "Training":
         picked = self.designs[kept], self.values[kept], self.trusted[kept]
-        return Training(self.space, self.response, *picked)
+        return Training(self.space, self.response, *picked, self.guides)
 
 
 class Distribution(Protocol):
@@ -120,6 +138,11 @@ class Surrogate(ABC):
     def outliers(self) -> dict[int, float]:
         """The rows that the fit distrusts, worst first, with the values that it expected."""
         return {}
+
+    @property
+    def follows_a_guide(self) -> bool:
+        """If so, its scales come from the guide, and it is not overconfident with few runs."""
+        return False
 
     def is_unfamiliar(self, designs: Floats) -> Mask:
         """Which designs are unlike the runs, in a way that the ranges of the runs do not show."""

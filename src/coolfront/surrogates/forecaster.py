@@ -14,6 +14,8 @@ from coolfront.problem.problem import Problem, Results
 from coolfront.problem.service import scattered, tightest
 from coolfront.surrogates.base import (
     FORECAST_DRAWS,
+    LEAST_DESIGNS,
+    Guide,
     Refittable,
     Surrogate,
     Training,
@@ -24,8 +26,6 @@ from coolfront.surrogates.base import (
 from coolfront.surrogates.gp.mixture import PEAKED
 from coolfront.surrogates.kinds import fit, ranked
 from coolfront.surrogates.scoring import Score
-
-LEAST_DESIGNS = 3
 
 _INFLATION = 4.0
 
@@ -61,15 +61,24 @@ Scatter = Mapping[str, tuple[Floats, Floats]]
 
 
 def trainings_of(
-    problem: Problem, designs: Floats, results: Results, trusted: Mask | None = None
+    problem: Problem,
+    designs: Floats,
+    results: Results,
+    trusted: Mask | None = None,
+    guides: Mapping[str, tuple[Guide, ...]] | None = None,
 ) -> dict[str, Training]:
     """For each surrogate, the rows that have its result. A side response may have too few."""
     trainings, inputs = {}, problem.augmented(designs)
     trusted = np.zeros(len(designs), bool) if trusted is None else trusted
     for key, response in problem.fitted.items():
-        training = Training(problem.augmented_space, response, inputs, results[key], trusted)
+        own = guides.get(key, ()) if guides else ()
+        training = Training(problem.augmented_space, response, inputs, results[key], trusted, own)
         training = training.rows(np.isfinite(training.values))
-        if problem.decides(key) or len(unique_rows(training.designs)[0]) >= LEAST_DESIGNS:
+        if (
+            problem.decides(key)
+            or (own and response.kind == "gp")
+            or len(unique_rows(training.designs)[0]) >= LEAST_DESIGNS
+        ):
             trainings[key] = training
     return trainings
 
@@ -203,7 +212,8 @@ class Forecaster:
         """
         probabilities = self.problem.feasible(draws).mean(axis=0)
         weight = 1 - len(self.designs) / (len(self.problem.space) + 2)
-        if weight > 0 and self.problem.limits:
+        is_guided = all(model.follows_a_guide for model in self.deciding.surrogates.values())
+        if weight > 0 and self.problem.limits and not is_guided:
             inflated = self.with_inflated_variance().sample_posterior(designs, FORECAST_DRAWS)
             slacks = self.problem.slacks(inflated.draws).values()
             hardest = np.min([(slack >= 0).mean(axis=0) for slack in slacks], axis=0)

@@ -9,6 +9,7 @@ from coolfront.problem.response import DEFAULT_KIND
 from coolfront.problem.space import Space
 from coolfront.surrogates.base import Refittable, Surrogate, Training
 from coolfront.surrogates.gp import GaussianProcess
+from coolfront.surrogates.guided import GuidedProcess
 from coolfront.surrogates.image.recipe import ARCHITECTURES
 from coolfront.surrogates.image.surrogate import ImageSurrogate
 from coolfront.surrogates.network import Network
@@ -45,7 +46,12 @@ def fit(training: Training, seed: int) -> Surrogate:
     """The surrogate that the response asks for."""
     if (kind := training.response.kind) == "auto":
         return ranked([kind], training, seed)[0][0]
-    return KINDS[kind].fit(training, seed)
+    return _class_for(kind, training).fit(training, seed)
+
+
+def _class_for(kind: str, training: Training) -> type[Refittable]:
+    """Only the Gaussian process learns from guides."""
+    return GuidedProcess if training.guides and kind == GuidedProcess.kind else KINDS[kind]
 
 
 def ranked(
@@ -63,7 +69,10 @@ def ranked(
     asked = [kind_for(training.space, kind) for kind in kinds]
     named = [each for kind in asked for each in (automatic if kind == "auto" else [kind])]
     ready = {model.kind: model for model in fitted if isinstance(model, Refittable)}
-    models = [ready.get(kind) or KINDS[kind].fit(training, seed) for kind in dict.fromkeys(named)]
+    models = [
+        ready.get(kind) or _class_for(kind, training).fit(training, seed)
+        for kind in dict.fromkeys(named)
+    ]
     singly_up_to = min(model.leave_one_out_up_to for model in models)
     unscored = [row for model in models for row in gross_outliers(model, training)]
     pairs = [

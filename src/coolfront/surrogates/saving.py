@@ -15,9 +15,10 @@ from coolfront.problem.space import Space
 from coolfront.problem.units import is_unit
 from coolfront.surrogates.base import Surrogate
 from coolfront.surrogates.forecaster import Forecaster
+from coolfront.surrogates.guided import GuidedProcess
 from coolfront.surrogates.kinds import IMAGE_KINDS, KINDS, kind_for
 
-FORMAT = 1
+FORMAT = 2
 MODEL_FILE = "model.json"
 
 _WEIGHTS_FILE = re.compile(r"[a-z]+-[0-9a-f]{12}\.safetensors")
@@ -65,7 +66,9 @@ def load_model(directory: Path) -> Forecaster:
             surrogates = {
                 n: _surrogate(problem.augmented_space, d, path.parent) for n, d in data.items()
             }
-            return Forecaster(problem, np.array(saved["designs"]), surrogates)
+            return Forecaster(
+                problem, np.reshape(saved["designs"], (-1, len(problem.space))), surrogates
+            )
     except (FileNotFoundError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged. Write it again with `coolfront fit`.") from error
     raise InputError(f"{path} was written by a newer coolfront. Upgrade coolfront to read it.")
@@ -86,4 +89,6 @@ def _surrogate(space: Space, data: dict[str, Any], folder: Path) -> Surrogate:
         if not _WEIGHTS_FILE.fullmatch(data["weights"]):
             raise ValueError(f"{data['weights']} is not a file of weights")
         data = data | {"weights": (folder / data["weights"]).read_bytes()}
+    if "followed" in data:
+        return GuidedProcess.from_data(space, data)
     return (KINDS | IMAGE_KINDS)[kind_for(space, data["kind"])].from_data(space, data)

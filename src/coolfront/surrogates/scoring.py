@@ -88,6 +88,8 @@ def score(
 
 def gross_outliers(fitted: Surrogate, training: Training) -> list[int]:
     """The outliers that miss by so many spans that they would dominate a score."""
+    if not fitted.outliers:
+        return []
     span = np.ptp(np.delete(training.values, list(fitted.outliers)))
     misses = {row: abs(training.values[row] - x) for row, x in fitted.outliers.items()}
     return [row for row, miss in misses.items() if miss > GROSS_ERROR * span]

@@ -1,7 +1,7 @@
 """A dataset under a study's settings: the state of the search, and how far each result holds."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from itertools import compress, takewhile
 
@@ -9,12 +9,14 @@ import numpy as np
 
 from coolfront.analysis.evidence.agreement import Agreement
 from coolfront.analysis.evidence.bands import error_bands
+from coolfront.analysis.evidence.finer import FinerMesh
 from coolfront.arrays import Floats, Indices
 from coolfront.data.corners import fails_at, returned, unsolved
 from coolfront.data.dataset import Dataset, TrainingRows
 from coolfront.data.run import Run, results_of
 from coolfront.data.trial import PLANNED
 from coolfront.problem.problem import Problem
+from coolfront.problem.service import biased
 from coolfront.search.strategy import Learner, SearchSettings, SearchState, Strategy
 
 _CLOSE_BY = 0.1  # in the unit cube
@@ -80,12 +82,28 @@ class Evidence:
         return {name: values[[rows[run.id] for run in runs]] for name, values in bands.items()}
 
     def errors(self, runs: Sequence[Run]) -> dict[str, Floats]:
-        """By how much each limited response may truly be worse than the simulator says."""
-        errors = {n: band for n, band in self.bands(runs).items() if n in self.problem.limits}
-        for agreement in self.agreements:
-            for name, optimism in agreement.optimism.items():
-                errors[name] = np.maximum(errors.get(name, np.zeros(len(runs))), optimism)
+        """By how much each limited response may truly be worse than it is judged to be.
+
+        Where tests correct a response, their interval takes the place of a built-in model's band.
+        """
+        bands, errors = self.bands(runs), {}
+        for name, response in self.problem.limits.items():
+            found = [
+                np.full(len(runs), a.optimism[name]) for a in self.agreements if name in a.optimism
+            ]
+            if name in self.dataset.corrected:
+                ends = np.array([astuple(run.corrected[name]) for run in runs]).reshape(-1, 3)
+                found.append(response.slack(ends[:, 0]) - response.slack(ends).min(axis=1))
+            elif name in bands:  # a band includes what the finer mesh has shown
+                found.append(np.maximum(bands[name] - self.finer.loss(runs, name), 0))
+            if (feared := self.finer.feared(runs, name)).any():
+                found.append(feared)
+            errors |= {name: np.max(found, axis=0)} if found else {}
         return errors
+
+    @cached_property
+    def finer(self) -> FinerMesh:
+        return FinerMesh(self.dataset)
 
     def open_errors(self, runs: Sequence[Run]) -> dict[str, Floats]:
         """The `errors`, but none for a design that was tested at every condition."""
@@ -163,9 +181,18 @@ class Evidence:
                 for row, run in enumerate(training)
                 if run.id in self._corrected or fails_at(problem, run)
             ),
-            errors=self.errors(training),
+            errors=self._allowances(training),
             learner=self.learner(training),
         )
+
+    def _allowances(self, runs: Sequence[Run]) -> dict[str, Floats]:
+        """What the search must add to a forecast of the simulator before it meets a limit."""
+        allowances = self.errors(runs)
+        for name in allowances.keys() & self.dataset.corrected:
+            allowances[biased(name)] = np.array([r.judged[name] - r.results[name] for r in runs])
+        for name in allowances.keys() & self.problem.limits:
+            allowances[name] = allowances[name] + self.finer.loss(runs, name)
+        return allowances
 
     def _failed_corners(self) -> Iterator[Floats]:
         """The corners at which the solver failed, as designs, if they moved a variable.

@@ -29,6 +29,13 @@ def accuracy(inputs: Mapping[str, Any], outputs: Mapping[str, float]) -> Accurac
     return judged([], bands, "a second code and a finer mesh")
 
 
-MODEL = Model(version=1, case=BatteryChannel, outputs=OUTPUTS, solve=solve, accuracy=accuracy)
+MODEL = Model(
+    version=1,
+    case=BatteryChannel,
+    outputs=OUTPUTS,
+    solve=solve,
+    accuracy=accuracy,
+    refines_quickly=lambda inputs: True,
+)
 
 __all__ = ["MODEL", "BatteryChannel", "solve"]

@@ -10,6 +10,8 @@ from coolfront.physics.cold_plate.solver import solve
 from coolfront.physics.cold_plate.validity.accuracy import accuracy
 from coolfront.physics.model import Model
 
+_FEW_PASSES = 12
+
 
 def _outdated(version: int, inputs: Mapping[str, Any]) -> str:
     if version != 2:
@@ -17,6 +19,11 @@ def _outdated(version: int, inputs: Mapping[str, Any]) -> str:
     if inputs.get("load") == "module":
         return "the model gave a transient's values at its end, and gives the worst over time"
     return ""
+
+
+def _refines_quickly(inputs: Mapping[str, Any]) -> bool:
+    """A transient, or a plate of many channels, takes most of a gigabyte on the finer mesh."""
+    return inputs.get("load") != "module" and inputs.get("passes", 0) <= _FEW_PASSES
 
 
 MODEL = Model(
@@ -28,6 +35,7 @@ MODEL = Model(
     outdated=_outdated,
     # A 3D mesh four times finer has 64 times the nodes, so a mesh study starts from a coarser one.
     meshes=(0.5, 1, 2),
+    refines_quickly=_refines_quickly,
     export=write_dxf,
 )
 

@@ -56,14 +56,16 @@ class _GreedyBatch:
         results = state.forecaster.across_scatter(state.designs, state.results)
         results = self.problem.allowing_for(results, state.errors)
         results = {name: values[credible] for name, values in results.items()}
-        self.objectives = Objectives.of(self.problem, results, state.error_model)
+        self.objectives = Objectives.of(self.problem, state.typical, state.error_model)
         p_success = success_model(self.problem.space, state.designs, state.failed)
         self.p_success = across_tolerances(self.problem, p_success)
         self.pending, self.taken = state.pending, state.taken
         costs = self.objectives.costs(results)
         counts = self.problem.feasible(results) & self.problem.admits(state.designs[credible])
         self.achieved = costs[counts & ~np.isin(np.flatnonzero(credible), state.discounted)]
-        self.goal_scales = self.objectives.goal_scales(costs, self.achieved)
+        self.goal_scales = self.objectives.goal_scales(
+            self.objectives.costs(state.typical), self.achieved
+        )
 
     def choose(self, count: int, role: Role) -> list[Proposal]:
         proposals: list[Proposal] = []

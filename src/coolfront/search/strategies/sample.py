@@ -31,6 +31,8 @@ def first_run_count(state: SearchState) -> int:
 def needs_first_runs(state: SearchState) -> bool:
     """Whether to go on filling the space: there are too few runs, or no goal and no limit."""
     has_aim = state.problem.goals or state.problem.limits
+    if has_aim and state.is_guided and state.plan != "fccd":
+        return False  # the guides have filled the space
     done, wanted = len(unique_rows(state.designs)[0]), first_run_count(state)
     # More random runs would fail as often, and a search steers clear of failures.
     needs = [response.least_runs for response in state.problem.measured.values()]

@@ -83,6 +83,10 @@ class ModelSimulator(Simulator):
     def input_names(self) -> Collection[str]:
         return self.model.case.model_fields
 
+    @property
+    def output_names(self) -> Collection[str]:
+        return self.model.outputs
+
     def ignored_inputs(self, values: dict[str, Any]) -> set[str]:
         fields = self.model.case.model_fields
         return {
@@ -114,6 +118,9 @@ class ModelSimulator(Simulator):
 
     def mesh_study(self) -> dict[float, Simulator]:
         return {mesh: replace(self, mesh_refinement=mesh) for mesh in self.model.meshes}
+
+    def refines_quickly(self, inputs: Quantities) -> bool:
+        return self.model.refines_quickly(self._inputs.values(inputs))
 
     def export(self, inputs: Quantities, folder: Path) -> None:
         if self.model.export is not None:

@@ -59,11 +59,14 @@ class Changes:
         was_kept = bool(constants) and self._was_kept(solve, setup)
         waived = {c.name: c.vouch for c in constants if was_kept or self._is_vouched(solve, c)}
         today = {n: Quantity(*v.value) for n, v in waived.items() if v and v.value}
-        now = self.setup.version({**solve.inputs, **today})
-        code = self.in_code(solve, now)
+        in_solver = self.in_solver(solve, self.setup.version({**solve.inputs, **today}))
+        return in_solver + [change for change in constants if change.name not in waived]
+
+    def in_solver(self, solve: Observation, now: Version | None = None) -> list[Change]:
+        """In its code, and in the data that it reads."""
+        code = self.in_code(solve, now := now or self.setup.version(solve.inputs))
         # A solve that has not ended is filed under the data that it turns out to find.
-        data = [] if solve.status == "pending" else self._in_data(solve, now, bool(code))
-        return code + data + [change for change in constants if change.name not in waived]
+        return code + ([] if solve.status == "pending" else self._in_data(solve, now, bool(code)))
 
     def in_code(self, solve: Observation, now: Version | None = None) -> list[Change]:
         now = now or self.setup.version(solve.inputs)

@@ -4,10 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from coolfront.errors import EntryError, nearest_hint
 from coolfront.problem.entry import Entry
+from coolfront.problem.variable import as_list
 from coolfront.tables import Table, read_table
 from coolfront.tables.formats.encodings import codec_named
 
@@ -34,8 +35,16 @@ class TableSettings(Entry):
         return replace(table, label=column)
 
 
+class MeasuredSettings(TableSettings):
+    """`columns` names those that differ from the study's names."""
+
+    uncertainty: dict[str, Any] = {}
+    columns: dict[str, str] = {}
+
+
 class DataSettings(Entry):
     tables: list[TableSettings] = []
+    measured: Annotated[list[MeasuredSettings], BeforeValidator(as_list)] = []
     where: str | None = None
     test: str | None = None
     exclude: list[str] = []

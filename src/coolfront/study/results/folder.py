@@ -23,7 +23,7 @@ RECOMMENDED_FOLDER, MODEL_FOLDER, NETWORKS_FOLDER = "recommended", "model", "net
 
 def check_inputs_are_safe(spec: StudySpec, out: Path) -> None:
     outputs = {(out / name).resolve() for name in (RUNS_FILE, FRONT_FILE, NEXT_FILE)}
-    for path in (spec.home / table.file for table in spec.sections.data.tables):
+    for path in (spec.home / table.file for table in spec.sections.tables):
         if original_of(path.resolve()) in outputs:
             reason = f"{path} would be overwritten by the results. Move it, or change --out."
             raise EntryError(("data", "tables"), reason)

@@ -3,216 +3,208 @@
 Every decision is made from the store alone, so a study that is killed resumes where it was.
 """
 
-import re
-import time
 from collections import Counter, deque
-from dataclasses import replace
-from itertools import count
-from pathlib import Path
+from collections.abc import Mapping
 
 from coolfront.analysis.confirmation import confirmed_first
-from coolfront.analysis.outstanding import corner_checks
+from coolfront.analysis.guidance import plan_for
+from coolfront.analysis.outstanding import corner_checks, finer_checks
 from coolfront.data.dataset import Dataset
+from coolfront.data.observation import FINER, REFERENCE
 from coolfront.data.store import Store
-from coolfront.errors import CoolfrontError, UnreachableError
+from coolfront.data.trial import Trial
+from coolfront.errors import CoolfrontError
 from coolfront.execution.executor import Executor
-from coolfront.execution.job import Job
 from coolfront.problem.service import Scenario
-from coolfront.processes.folder import failure_with_log
-from coolfront.processes.outcome import Outcome
 from coolfront.progress import Progress, Watcher
 from coolfront.search.suggest import suggest
-from coolfront.study.running.decks import hand_back, hand_to_solver
-from coolfront.study.running.faults import FIRST_RUNS, Edits, Outage, check_first_runs
-from coolfront.study.running.queueing import Task, queue_up
-from coolfront.study.running.retries import count_attempt
+from coolfront.study.running.decks import hand_back
+from coolfront.study.running.dispatch import Dispatcher, Ended
+from coolfront.study.running.faults import FIRST_RUNS, Outage, check_first_runs
+from coolfront.study.running.queueing import Task, queue_auxiliary, queue_up, resumed_auxiliary
 from coolfront.study.snapshot import Snapshot
+from coolfront.study.spec import guide_source
 from coolfront.wording import counted
 
-CASES = "cases"
-
-_FIRST_PAUSE_SECONDS = 1.0
 _PATIENCE_SECONDS = 0.2
 
 
 class Coordinator:
+    """`executors` are by source. Without one for the reference, only the guides are run."""
+
     def __init__(
-        self, snapshot: Snapshot, store: Store, executor: Executor, watch: Watcher
+        self, snapshot: Snapshot, store: Store, executors: Mapping[str, Executor], watch: Watcher
     ) -> None:
-        self._snapshot, self._store, self._executor, self._watch = snapshot, store, executor, watch
-        self._spec, self._units = snapshot.spec, snapshot.stored.units
+        self._snapshot, self._store, self._watch = snapshot, store, watch
+        self._spec, self._has_a_solver = snapshot.spec, REFERENCE in executors
+        self._dispatcher = Dispatcher(snapshot, store, executors, self._tell)
         self._budget, self._returned = snapshot.assessment.budget, snapshot.dataset.returned
         self._results_seen = len(snapshot.dataset.solved)
-        self._queue: deque[Task] = deque()
-        self._under_way: dict[Path, Task] = {}
-        # These count as under way, since a job may exist though the scheduler's reply was lost.
-        self._unconfirmed: dict[Path, Job] = {}
         self._activity = ""
         self._unfinished: Counter[int] = Counter()  # solves to come, by trial that costs budget
+        # Were a solve ever not recognised when it came back, it must not be made for ever.
         self._asked: set[tuple[str, Scenario]] = set()
-        self._outage, self._edits = Outage(), Edits(snapshot.spec, store)
+        self._guide_runs: Counter[str] = Counter()  # queued by this coordinator, by guide
+        self._outage = Outage()
         self._fault: CoolfrontError | None = None
-        self._is_unattended = False  # one round of batch jobs, as from cron
+        self._may_choose, self._is_once = True, False
 
     def run(self, once: bool = False) -> None:
         """Go on until the budget is spent or nothing is left to try; or make one round."""
-        for note in self._snapshot.stored.notes + _work_ahead(self._snapshot.dataset, self._budget):
-            self._tell(note)
-        self._is_unattended = once and self._spec.sections.cluster is not None
+        dispatcher, snapshot = self._dispatcher, self._snapshot
+        if self._has_a_solver:
+            for note in snapshot.stored.notes + _work_ahead(snapshot.dataset, self._budget):
+                self._tell(note)
+        self._is_once = once
+        dispatcher.is_unattended = once and self._spec.sections.cluster is not None
         self._resume()
         self._store.is_dispatching = True
         try:
             while self._collect(patience=0):
                 pass
-            is_unproven = self._is_unattended and not self._results_seen
-            stop = self._check_first_runs() if is_unproven else None
-            if stop:  # a design of the user's own may yet work
-                self._queue = deque(task for task in self._queue if not task.is_charged)
-            self._fill(may_choose=not stop)
-            if not self._under_way:
+            is_unproven = dispatcher.is_unattended and not self._results_seen
+            if stop := self._check_first_runs() if is_unproven else None:
+                # A design of the user's own may yet work.
+                dispatcher.queue = deque(task for task in dispatcher.queue if not task.is_charged)
+                self._may_choose = False
+            self._fill()
+            if not dispatcher.under_way:
                 self._fault = self._fault or stop
-            while self._under_way and not self._is_unattended:
-                size = self._executor.size  # a Dask cluster may grow
-                if self._collect(_PATIENCE_SECONDS) or self._executor.size > size:
-                    self._fill(may_choose=not once)
-                self._submit_unconfirmed()
+            while dispatcher.is_awaiting:
+                room = self._room  # a Dask cluster may grow
+                if self._collect(_PATIENCE_SECONDS) or self._room > room:
+                    self._fill()
+                dispatcher.submit_unconfirmed(is_stopping=self._fault is not None)
         finally:
             self._store.is_dispatching = False
         if self._fault is not None:
             raise self._fault
 
     def _resume(self) -> None:
+        tasks = [
+            t
+            for own in self._snapshot.auxiliary.values()
+            for t in resumed_auxiliary(own, self._store)
+        ]
         allowance = self._budget - self._returned
-        for run in self._snapshot.dataset.runs:
+        for run in self._snapshot.dataset.runs if self._has_a_solver else ():
             allowance -= run.is_charged and run.status == "pending"
             for solve in (solve for solve in run.stored if solve.status == "pending"):
                 task = Task(solve, run, solve.scenario)
-                if solve.folder is not None:  # it may be running, whatever the limits say now
-                    self._dispatch(self._counted(task))
-                elif allowance >= 0 or not task.is_charged or run.is_begun:
-                    self._queue.append(self._counted(task))
+                # One with a folder may be running, whatever the limits say now.
+                if solve.folder or allowance >= 0 or not task.is_charged or run.is_begun:
+                    tasks.append(self._counted(task))
+        for task in tasks:
+            if task.solve.folder is None:
+                self._dispatcher.queue.append(task)
+            else:
+                self._dispatcher.dispatch(task)
 
     def _counted(self, task: Task) -> Task:
         if task.is_charged:
             self._unfinished[task.solve.trial] += 1
         return task
 
-    def _fill(self, may_choose: bool = True) -> None:
-        if not self._under_way:
-            hand_back(self._spec, self._store)
-        self._fault = self._fault or self._edits.check()
-        while self._fault is None and (free := self._executor.size - len(self._under_way)) > 0:
-            if not self._queue and may_choose:
-                self._choose(free)
-            if not self._queue:
-                break
-            self._dispatch(self._queue.popleft())
-        self._report("running " + ", ".join(folder.name for folder in self._under_way))
+    @property
+    def _room(self) -> int:
+        return self._dispatcher.room(REFERENCE) if self._has_a_solver else 1
 
-    def _choose(self, wanted: int) -> None:
-        problem = self._spec.problem
+    @property
+    def _guide_tasks(self) -> list[Task]:
+        tasks = *self._dispatcher.queue, *self._dispatcher.under_way.values()
+        return [task for task in tasks if task.solve.source not in (REFERENCE, FINER)]
+
+    def _fill(self) -> None:
+        dispatcher = self._dispatcher
+        if not dispatcher.under_way:
+            hand_back(self._spec, self._store)
+        self._fault = self._fault or dispatcher.edits.check()
+        while self._fault is None:
+            if dispatcher.dispatch_next():
+                continue
+            # The guides' results bear on the choice, and they are soon there.
+            if not self._may_choose or dispatcher.queue or self._room <= 0 or self._guide_tasks:
+                break
+            self._choose()
+            if not dispatcher.queue:
+                break
+        own = [f.name for f, task in dispatcher.under_way.items() if task.solve.source == REFERENCE]
+        others = Counter(
+            task.solve.source for task in (*dispatcher.queue, *dispatcher.under_way.values())
+        )
+        own += [f"{source} ({n} to go)" for source, n in others.items() if source != REFERENCE]
+        self._report("running " + ", ".join(own))
+        if self._is_once and any(source == REFERENCE for source in others):
+            self._may_choose = False
+
+    def _choose(self) -> None:
+        problem, dispatcher = self._spec.problem, self._dispatcher
         has_room = self._returned + len(self._unfinished) < self._budget
-        if not (has_room or problem.needs_corners):
+        if not (has_room or problem.needs_corners or self._spec.auxiliaries):
             return
         self._report("choosing")
         self._snapshot = self._snapshot.refreshed(self._store)
-        assessment = self._snapshot.assessment
-        checks, trials = corner_checks(assessment, is_last=False), []
+        assessment, trials = self._snapshot.assessment, list[Trial]()
+        if self._run_guides(has_room or not self._has_a_solver) or not self._has_a_solver:
+            return
+        checks = corner_checks(assessment, is_last=False)
         if has_room and not checks:
-            count = max(assessment.settings.batch or 1, -(-wanted // len(problem.scenarios)))
+            count = max(assessment.settings.batch or 1, -(-self._room // len(problem.scenarios)))
             trials = confirmed_first(assessment, suggest(assessment.proposal_state, count))
-        if not (checks or trials or self._under_way):
+        if is_last := not (checks or trials or dispatcher.under_way):
             checks = corner_checks(assessment, is_last=True)
-        # Were a corner ever not recognised when it came back, it must not be solved for ever.
         checks = [(run, at) for run, at in checks if (run.id, at) not in self._asked]
         self._asked |= {(run.id, at) for run, at in checks}
-        self._queue += map(self._counted, queue_up(self._spec.setup(), self._store, trials, checks))
-
-    def _dispatch(self, task: Task) -> None:
-        solve, directory = task.solve, self._store.directory.resolve()
-        hand_to_solver(self._spec, self._store)
-        fingerprint = self._edits.version_for(solve.inputs).fingerprint
-        if (name := solve.folder) is None:
-            # A folder left by an earlier attempt or store is never reused: it may hold an outcome.
-            condition, corner = task.scenario
-            words = f"{solve.trial:04}", condition, "corner" * bool(corner)
-            stem = re.sub(r"\W", "-", " ".join(filter(None, words)))
-            names = (f"{CASES}/{stem}" + f".{n}" * (n > 1) for n in count(1))
-            name = next(name for name in names if not (directory / name).exists())
-            (directory / name).mkdir(parents=True)
-            with self._store.transaction():
-                self._store.start(solve, name)
-                self._store.file_under(solve, fingerprint)
-        job = self._spec.job(task.trial.design, directory / name, task.scenario, self._units)
-        job = replace(job, fingerprint=fingerprint)
-        self._under_way[job.folder] = task
-        self._submit(job)
-
-    def _submit(self, job: Job) -> None:
-        solve = self._under_way[job.folder].solve
-        try:
-            job_id = self._executor.submit(job, solve.job_id)
-        except UnreachableError as error:
-            if not self._unconfirmed:
-                when = "in the next round" if self._is_unattended else "until it answers"
-                self._tell(
-                    f"The scheduler is unreachable, so run {solve.trial} stays queued at no "
-                    f"cost. coolfront tries again {when}.\n{error}"
+        tasks = queue_up(self._spec.setup(), self._store, trials, checks)
+        self._follow(trials)
+        dispatcher.queue += map(self._counted, tasks)
+        for run in finer_checks(assessment) if is_last and not checks else ():
+            if (key := (run.id, Scenario(FINER))) not in self._asked:
+                self._asked.add(key)
+                self._tell(f"Run {run.id} is solved once more, on the finer mesh.")
+                trial = Trial(run.design, "verify", f"repeats run {run.id} on the finer mesh")
+                dispatcher.queue += queue_auxiliary(
+                    self._spec.auxiliaries[FINER], self._store, [trial]
                 )
-            self._unconfirmed[job.folder] = job
-            return
-        self._unconfirmed.pop(job.folder, None)
-        if job_id and job_id != solve.job_id:
-            self._store.note_job(solve, job_id)
-            folder = f"{CASES}/{job.folder.name}"
-            self._tell(f"Run {solve.trial} was submitted as job {job_id} ({folder}).")
 
-    def _submit_unconfirmed(self) -> None:
-        for job in list(self._unconfirmed.values()):
-            if self._fault is None:
-                self._submit(job)
-            else:  # the study is stopping, and the store keeps the run for the next start
-                del self._unconfirmed[job.folder], self._under_way[job.folder]
+    def _run_guides(self, is_searching: bool) -> bool:
+        """Queue the guides' next round, or else their runs beside the reference's, if any is due."""
+        assessment = self._snapshot.assessment
+        for guide in assessment.dataset.guides if is_searching else ():
+            self._queue_for(guide.name, guide.budget, plan_for(assessment, guide).leading())
+        if not self._guide_tasks:
+            self._follow(
+                [run for run in assessment.dataset.runs if run.status in ("done", "pending")]
+            )
+        return bool(self._guide_tasks)
+
+    def _follow(self, trials: list[Trial]) -> None:
+        assessment = self._snapshot.assessment
+        for guide in assessment.dataset.guides:
+            twins = plan_for(assessment, guide).following(assessment.dataset.designs(trials))
+            self._queue_for(guide.name, guide.budget, twins)
+
+    def _queue_for(self, guide: str, budget: int, trials: list[Trial]) -> None:
+        if trials := trials[: budget - self._guide_runs[guide]]:
+            self._guide_runs[guide] += len(trials)
+            solver = self._spec.auxiliaries[guide_source(guide)]
+            self._dispatcher.queue += queue_auxiliary(solver, self._store, trials)
 
     def _collect(self, patience: float) -> bool:
-        ended = self._executor.collect(patience)
-        for notice in self._executor.take_notices():
-            self._tell(notice)
-        if ended is None:
+        if (ended := self._dispatcher.collect(patience)) is None:
             return False
-        job, outcome = ended
-        task = self._under_way.pop(job.folder)
-        cause, retries = count_attempt(self._store, task.solve, outcome.fault)
-        # A design whose process is killed every time is probably running out of memory.
-        if outcome.fault == "design" or (outcome.fault == "lost" and retries is None):
-            self._finish(task, outcome, job.folder)
-            return True
-        again = self._store.try_again(task.solve, outcome.failure, cause)
-        self._queue.appendleft(replace(task, solve=again))
-        if retries is None:
-            self._fault = CoolfrontError(
-                f"Run {task.solve.trial} could not be made, so the study stopped. It cost no "
-                "budget. Mend the cause and run the same command again.\n"
-                + failure_with_log(outcome.failure or "", job.folder)
-            )
-            return True
-        if self._spec.sections.cluster is not None:
-            self._tell(
-                f"Run {task.solve.trial} will be submitted again, at no cost in budget: "
-                f"{outcome.failure}"
-            )
-        if outcome.fault == "busy":
-            time.sleep(_FIRST_PAUSE_SECONDS * 2**retries)
+        self._fault = ended.fault or self._fault
+        if ended.outcome is not None and ended.task.solve.source == REFERENCE:
+            self._finish(ended, ended.outcome.failure)
         return True
 
-    def _finish(self, task: Task, outcome: Outcome, folder: Path) -> None:
-        self._store.finish(task.solve, outcome)
-        if task.is_charged:
+    def _finish(self, ended: Ended, failure: str | None) -> None:
+        if (task := ended.task).is_charged:
             self._unfinished[key := task.solve.trial] -= 1
             if not self._unfinished[key]:
                 del self._unfinished[key]
                 self._returned += 1
-        self._fault = self._fault or self._outage.check(task, outcome.failure, folder)
+        self._fault = self._fault or self._outage.check(task, failure, ended.folder)
         if self._results_seen < FIRST_RUNS:
             self._snapshot = self._snapshot.refreshed(self._store)
             self._results_seen = len(self._snapshot.dataset.solved)
@@ -221,7 +213,7 @@ class Coordinator:
                 self._store.excuse(task.solve)
 
     def _check_first_runs(self) -> CoolfrontError | None:
-        return check_first_runs(self._snapshot, self._store, self._is_unattended)
+        return check_first_runs(self._snapshot, self._store, self._dispatcher.is_unattended)
 
     def _report(self, activity: str) -> None:
         self._activity = activity

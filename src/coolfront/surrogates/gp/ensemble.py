@@ -44,6 +44,8 @@ class GaussianProcess(Refittable):
     extra_noise: Floats
     outliers: dict[int, float] = field(default_factory=dict)
     pending: Floats | None = None
+    # The mean log density of the fitted runs' values, by which other models compete with this one.
+    log_evidence_per_row: float = 0.0
 
     @classmethod
     def fit(cls, training: Training, seed: int = 0) -> Self:
@@ -67,16 +69,17 @@ class GaussianProcess(Refittable):
         extra_noise = np.zeros(len(training))
         for row, expected in outliers.items():
             extra_noise[row] = 50 * ((training.values[row] - expected) / model.span.width) ** 2
-        space, designs, values = training.space, training.designs, uncut(training)[0]
-        return cls(space, designs, values, model.span, model.settings, extra_noise, outliers)
+        designs, values = training.designs, uncut(training)[0]
+        noisy = replace(model, designs=designs, values=values, extra_noise=extra_noise)
+        return replace(noisy, outliers=outliers)
 
     def predict(self, designs: Floats) -> Mixture:
         chunks = np.array_split(designs, 1 + len(designs) // _DESIGNS_AT_ONCE)
-        return Mixture(self.span, self._members, list(map(self._code, chunks)), self._pending)
+        return Mixture(self.span, self.members, list(map(self.coded, chunks)), self._pending)
 
     def kriging_believer(self, designs: Floats) -> Self:
         believer = replace(self, pending=designs)
-        vars(believer)["_members"] = self._members  # the factorisations do not change
+        vars(believer)["members"] = self.members  # the factorisations do not change
         return believer
 
     def to_data(self) -> dict[str, Any]:
@@ -105,7 +108,7 @@ class GaussianProcess(Refittable):
         # Outliers can only be told with rows to spare beyond the d + 2 of a linear model.
         most = min(len(training) // 5, (len(training) - len(training.space) - 2) // 3)
         for _ in range(_OUTLIER_PASSES):
-            flagged = suspect_rows(model._members, training.rows(kept), most - len(outliers))
+            flagged = suspect_rows(model.members, training.rows(kept), most - len(outliers))
             if not len(flagged):
                 break
             suspects = np.flatnonzero(kept)[flagged]
@@ -139,17 +142,19 @@ class GaussianProcess(Refittable):
         if len(owners):
             drawn = zip(owners, posterior.draws(owners, rng), strict=True)
             settings += [(kinds[owner].logged, hyperparameters) for owner, hyperparameters in drawn]
-        return cls(space, designs, values, span, settings, np.zeros(len(values)))
+        evidence = posterior.log_marginal_likelihood / len(few) - np.log(span.width)
+        model = cls(space, designs, values, span, settings, np.zeros(len(values)))
+        return replace(model, log_evidence_per_row=float(evidence))
 
     @cached_property
-    def _members(self) -> Members:
+    def members(self) -> Members:
         normalised = self.span.inward(self.values).clip(0, 1)
-        rows = Rows(self._code(self.designs), normalised, self.extra_noise)
+        rows = Rows(self.coded(self.designs), normalised, self.extra_noise)
         return Members(rows, np.array([hyperparameters for _, hyperparameters in self.settings]))
 
     @cached_property
     def _pending(self) -> Coded:
-        return self._code(self.designs[:0] if self.pending is None else self.pending)
+        return self.coded(self.designs[:0] if self.pending is None else self.pending)
 
-    def _code(self, designs: Floats) -> Coded:
+    def coded(self, designs: Floats) -> Coded:
         return Coded.of(self.space, designs, [logged for logged, _ in self.settings])

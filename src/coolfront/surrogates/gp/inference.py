@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 from scipy.linalg import block_diag, cholesky
+from scipy.special import gammaln, logsumexp
 
 from coolfront.arrays import Floats, Indices
 from coolfront.problem.space import Space
@@ -101,6 +102,13 @@ class Posterior:
         self._spreads = axes / np.sqrt(precisions)[:, None] @ axes.mT
         # Laplace's approximation.
         self.log_evidence: Floats = log_posteriors - np.log(precisions).sum(axis=1) / 2
+
+    @property
+    def log_marginal_likelihood(self) -> float:
+        """Over all the hypotheses, with the constant of Student's t that `log_evidence` omits."""
+        count = len(self._rows.normalised)
+        constant = gammaln((count + 1) / 2) - (count + 1) / 2 * np.log(np.pi * count)
+        return float(logsumexp(self.log_evidence) - np.log(len(self._all)) + constant)
 
     def mode(self, hypothesis: int) -> Floats:
         offset = self._roots[hypothesis] @ self._modes[hypothesis]

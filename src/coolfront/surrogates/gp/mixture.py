@@ -46,7 +46,7 @@ class Mixture:
         return self.span.outward(ranked[count // 4 : count - count // 4].mean(axis=0))
 
     def draw(self, quantiles: Floats) -> Floats:
-        ranks, deviates = _deviates(quantiles.tobytes(), self.members.freedom)
+        ranks, deviates = deviates_at(quantiles.tobytes(), self.members.freedom)
         # Neighbouring quantiles go to different members, so that each one's tails are sampled.
         owners = ranks % len(self.scale)
         targets = self.location[owners] + self.scale[owners] * deviates
@@ -63,7 +63,7 @@ class Mixture:
 
 
 @lru_cache(maxsize=64)
-def _deviates(packed_quantiles: bytes, freedom: float) -> tuple[Indices, Floats]:
+def deviates_at(packed_quantiles: bytes, freedom: float) -> tuple[Indices, Floats]:
     """Each level's rank and Student's t deviate, cached because a search repeats the levels."""
     quantiles, peaked, end = np.frombuffer(packed_quantiles), min(freedom, PEAKED), INTERVAL[1]
     deviates = stdtrit(peaked, quantiles)[:, None] * stdtrit(freedom, end) / stdtrit(peaked, end)

@@ -66,7 +66,7 @@ class Warp:
         deviation = np.sqrt(np.vecdot(warped - mean, warped - mean) / len(normalised))[:, None]
         return cls(parameter, mean, np.where(deviation > 0, deviation, 1.0))
 
-    def of_members(self, members: Indices) -> "Warp":
+    def of_members(self, members: Indices | slice) -> "Warp":
         return Warp(self.parameter[members], self.mean[members], self.deviation[members])
 
     def forward(self, normalised: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""The sources beside the reference: guides, the finer mesh, and tests."""
