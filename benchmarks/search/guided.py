@@ -31,7 +31,10 @@ def guided_study(problem, grade, seed, budget, folder):
     """The guide's outputs are numbered as the responses are. The grade "none" has no guide."""
     if grade == "none":
         return study_of(problem, seed, "refine", budget, folder)
-    model, names = cheap(problem, grade, seed), dict.fromkeys([*problem.objectives, *problem.limits])
+    model, names = (
+        cheap(problem, grade, seed),
+        dict.fromkeys([*problem.objectives, *problem.limits]),
+    )
 
     def guide(inputs):
         results = model({name: np.array([value]) for name, value in inputs.items()})
@@ -99,7 +102,9 @@ if __name__ == "__main__":
         if is_made or (tool, grade) == ("BoTorch", "none"):
             continue
         with threadpool_limits(1):
-            found = (ours if tool == "coolfront" else botorch)(PROBLEMS[name], grade, seed, int(budget))
+            found = (ours if tool == "coolfront" else botorch)(
+                PROBLEMS[name], grade, seed, int(budget)
+            )
         with (arguments.out / f"{method}.jsonl").open("a") as log:
             print(json.dumps(case | found), file=log)
         print(method, name, grade, seed, found["shares"][-1], flush=True)

@@ -71,7 +71,7 @@ def trust_in_guides(assessment: Assessment) -> dict[str, GuideTrust]:
 
 
 def notes_on_guides(assessment: Assessment, trusts: dict[str, GuideTrust]) -> list[str]:
-    problem, notes, due = assessment.problem, [], guides_due(assessment)
+    problem, notes, due = assessment.problem, list[str](), guides_due(assessment)
     for guide in assessment.dataset.guides:
         trust, start = trusts[guide.name], f"The guide {guide.name}"
         notes += guide.notes

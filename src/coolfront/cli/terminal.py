@@ -68,6 +68,8 @@ def show_verdict(verdict: Verdict) -> None:
         console.print(_table(corners))
     for sentence in summary.confidence(verdict):
         console.print(sentence)
+    if (guides := tables.guides(verdict)).rows:
+        console.print(_table(guides))
     console.print(f"\n{verdict.advice.text}", style="bold")
     for number, suggestion in enumerate(verdict.next, start=1):
         why = summary.why(problem, suggestion)

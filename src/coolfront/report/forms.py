@@ -19,6 +19,8 @@ def runs_columns(verdict: Verdict, runs: Sequence[Run]) -> dict[str, list[Any]]:
     results = [finite(shown_results(verdict, run)) for run in runs]
     own = design_columns(problem.variables, [run.design for run in runs])
     own |= {key: [found.get(key) for found in results] for key in problem.keys}
+    corrected = dict.fromkeys(key for run in verdict.runs for key in run.corrected)
+    own |= {f"{key} corrected": [finite(run.judged).get(key) for run in runs] for key in corrected}
     before = {name: [getattr(run, name) for run in runs] for name in ("id", "role", "status")}
     after: dict[str, list[Any]] = {
         "feasible": [run.feasible for run in runs],
@@ -43,6 +45,10 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
         "front": [run.id for run in verdict.front],
         "recommended": _id(verdict.recommended),
         "cautions": [asdict(caution) for caution in verdict.cautions],
+        "guides": {
+            name: {"runs": trust.runs, "weight": trust.weight, "error": trust.error}
+            for name, trust in verdict.guides.items()
+        },
         "basis": verdict.accuracy and verdict.accuracy.basis,
         "regime": verdict.accuracy and verdict.accuracy.regime,
         "safer": _id(verdict.selection.safer),
@@ -72,6 +78,10 @@ def _run_json(verdict: Verdict, run: Run) -> dict[str, Any]:
     written = {name: getattr(run, name) for name in fields} | forecast_json(run.forecast)
     found = run.known(problem) if run.status == "partial" else run.results
     written["results"] = finite({name: found[name] for name in problem.responses if name in found})
+    if run.corrected:
+        written["corrected"] = {key: asdict(interval) for key, interval in run.corrected.items()}
+    if run.id in verdict.finer:
+        written["finer"] = finite(verdict.finer[run.id])
     if verdict.bands:
         written["bands"] = verdict.bands.get(run.id, {})
     if problem.conditions:

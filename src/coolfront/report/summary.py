@@ -8,6 +8,7 @@ from coolfront.analysis.verdict import Verdict
 from coolfront.data.run import Run, results_of
 from coolfront.data.suggestion import Suggestion
 from coolfront.problem.problem import Problem
+from coolfront.problem.service import scattered
 from coolfront.problem.units import is_temperature
 from coolfront.search.scan import Scan
 from coolfront.surrogates.scoring import Score
@@ -51,7 +52,51 @@ def to_confirm(verdict: Verdict) -> list[str]:
 def standing(verdict: Verdict) -> list[str]:
     """What there is to say of the recommended or closest run, beside its margins."""
     found = _comparison(verdict), _thin_margin(verdict), _margin_costs(verdict), _scatter(verdict)
-    return [sentence for sentence in found if sentence]
+    return list(filter(None, [_correction(verdict), *_on_the_finer_mesh(verdict), *found]))
+
+
+def _correction(verdict: Verdict) -> str | None:
+    problem, run = verdict.problem, verdict.selection.pick
+    if run is None or not run.corrected:
+        return None
+    changes = [
+        _change(run.judged[name] - run.results[name], problem.unit_of(name), name)
+        for name in problem.measured
+        if name in run.corrected
+    ]
+    tables = listed(list(dict.fromkeys(test.table for test in verdict.tests)))
+    return (
+        f"Going by the tests in {tables}, a real part {' and '.join(changes)}. The limits are judged "
+        "on these corrected figures, which are shown with their 90 % intervals."
+    )
+
+
+def _on_the_finer_mesh(verdict: Verdict) -> list[str]:
+    """Of the pick, and of the runs that it replaced."""
+    problem, pick, sentences = verdict.problem, verdict.selection.pick, []
+    others = [run for run in verdict.overturned if run is not pick]
+    for run in others + ([pick] if pick and pick.id in verdict.finer else []):
+        ends = problem.tightest_of(run.results), problem.tightest_of(verdict.finer[run.id])
+        parts = []
+        for name, response in problem.limits.items():
+            default, finer = (found[scattered(name)] for found in ends)
+            unit, slack = problem.unit_of(name), float(response.slack(default))
+            if name not in run.corrected and (run is pick or response.slack(finer) < 0):
+                parts.append(
+                    f"{name} {'passes' if slack >= 0 else 'misses'} by {gap(abs(slack), unit)}; "
+                    f"the finer mesh {_change(finer - default, unit)}"
+                )
+        start = "It" if run is pick else f"Run {run.id} is not recommended. It"
+        found = "".join(f" Its {part}." for part in parts)
+        sentences.append(f"{start} was solved again on a finer mesh.{found}")
+    return sentences
+
+
+def _change(change: float, unit: str, name: str = "") -> str:
+    verb, link = ("adds", "to") if change >= 0 else ("takes", "from" if name else "off")
+    return f"{verb} {gap(abs(change), unit)}" + f" {link} {name}".rstrip() * bool(
+        name or change < 0
+    )
 
 
 def _comparison(verdict: Verdict) -> str | None:
@@ -113,7 +158,8 @@ def _thin_margin(verdict: Verdict) -> str | None:
 def confidence(verdict: Verdict) -> list[str]:
     sentences = []
     if verdict.recommended:
-        sentences.append("These figures are the run's own results, not forecasts.")
+        which = "The simulated" if verdict.recommended.corrected else "These"
+        sentences.append(f"{which} figures are the run's own results, not forecasts.")
     if verdict.selection.pick and (accuracy := verdict.accuracy):
         sentences.append(f"The built-in model {accuracy.regime.rstrip('.')}.")
     record, checks = verdict.track_record, verdict.verification

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from coolfront.analysis.guidance import FOLLOWED
 from coolfront.analysis.verdict import Verdict
 from coolfront.data.run import Run
 from coolfront.problem.problem import Problem
@@ -11,7 +12,7 @@ from coolfront.report.summary import error, heading, headings, state_of, why
 from coolfront.search.scan import Scan
 from coolfront.surrogates.forecaster import Forecast, Interval
 from coolfront.surrogates.scoring import Score
-from coolfront.wording import amount, gap, listed, percent
+from coolfront.wording import amount, gap, listed, percent, symbol
 
 _MOST_ROWS = 50
 
@@ -30,7 +31,7 @@ def margins(verdict: Verdict) -> Grid | None:
     if run is None:
         return None
     compared = [baseline] if baseline and baseline.results else []
-    rows, bands = [], verdict.bands.get(run.id, {})
+    rows, bands, finer = [], verdict.bands.get(run.id, {}), verdict.finer.get(run.id, {})
     for name, response in verdict.problem.responses.items():
         unit, value = verdict.problem.unit_of(name), run.results[name]
         bounds = ((">=", response.min), ("<=", response.max))
@@ -41,15 +42,34 @@ def margins(verdict: Verdict) -> Grid | None:
             spare = f"{gap(tightest.spare, unit)} to spare"
             margin = f"misses by {gap(short, unit)}" if short > 0 else spare
             margin += f" at {tightest.condition}" if tightest.condition else ""
-            own = [run.results[key] for key in verdict.problem.keys_of(name).values()]
+            keys = verdict.problem.keys_of(name).values()
+            own = [found[key] for key in keys for found in (run.judged, finer) if found]
             if all(amount(tightest.value) != amount(x) for x in own):
                 margin += f", from {amount(tightest.value, unit)} at worst"
         if response.margin:
             limit += f", margin {gap(response.margin, unit)}"
+        others = [
+            f"{_interval(x)} {symbol(unit)}".strip() if (x := run.corrected.get(name)) else ""
+        ] * bool(run.corrected)
+        others += [amount(finer[name], unit)] if finer else []
         before = [amount(other.results[name], unit) for other in compared]
-        band = [f"±{gap(x, unit)}" if (x := bands[name]) else ""] if bands else []
-        rows.append([name, amount(value, unit), *band, response.goal or "", limit, margin, *before])
-    header = ["", "simulated", *["model error"] * bool(bands), "goal", "limit", "margin"]
+        others += (
+            [f"±{gap(x, unit)}" if (x := bands[name]) and name not in run.corrected else ""]
+            if bands
+            else []
+        )
+        rows.append(
+            [name, amount(value, unit), *others, response.goal or "", limit, margin, *before]
+        )
+    given = {"corrected by tests": run.corrected, "finer mesh": finer, "model error": bands}
+    header = [
+        "",
+        "simulated",
+        *(title for title, x in given.items() if x),
+        "goal",
+        "limit",
+        "margin",
+    ]
     return Grid([*header, *(b.id for b in compared)], rows)
 
 
@@ -66,6 +86,18 @@ def corners(verdict: Verdict) -> Grid | None:
         for corner in verdict.service.corners[run.id]
     ]
     return Grid(["corner", *headings(problem, problem.limits), ""], rows) if rows else None
+
+
+def guides(verdict: Verdict) -> Grid:
+    rows = []
+    for name, trust in verdict.guides.items():
+        for key, weight in trust.weight.items():
+            off = gap(trust.error[key], verdict.problem.unit_of(key)) if key in trust.error else ""
+            off = gap(100 * trust.relative_error[key], "%") if key in trust.relative_error else off
+            state = "followed" if weight >= FOLLOWED else "not followed"
+            state = state if trust.is_tested else "too few runs to tell"
+            rows.append([name, str(trust.runs), key, f"{weight:.2f}", off, state])
+    return Grid(["guide", "runs", "response", "weight", "off by", ""], rows)
 
 
 def upcoming(verdict: Verdict) -> Grid:

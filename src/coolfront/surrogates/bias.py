@@ -65,7 +65,7 @@ class Bias:
 
     @property
     def _sizes(self) -> Floats:
-        return self._typical * np.array(list(_SIZES))
+        return np.array([self._typical * size for size in _SIZES])
 
     @property
     def _constant(self) -> float:

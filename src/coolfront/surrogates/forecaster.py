@@ -120,6 +120,10 @@ class Forecaster:
         return replace(self, surrogates=kept)
 
     @property
+    def follows_guides(self) -> bool:
+        return all(model.follows_a_guide for model in self.deciding.surrogates.values())
+
+    @property
     def scan_points(self) -> int:
         """How many designs a sweep of the space may take; 0 if there is to be none."""
         return min((s.scan_points for s in self.surrogates.values()), default=Surrogate.scan_points)
@@ -212,8 +216,7 @@ class Forecaster:
         """
         probabilities = self.problem.feasible(draws).mean(axis=0)
         weight = 1 - len(self.designs) / (len(self.problem.space) + 2)
-        is_guided = all(model.follows_a_guide for model in self.deciding.surrogates.values())
-        if weight > 0 and self.problem.limits and not is_guided:
+        if weight > 0 and self.problem.limits and not self.follows_guides:
             inflated = self.with_inflated_variance().sample_posterior(designs, FORECAST_DRAWS)
             slacks = self.problem.slacks(inflated.draws).values()
             hardest = np.min([(slack >= 0).mean(axis=0) for slack in slacks], axis=0)

@@ -86,7 +86,7 @@ class Evidence:
 
         Where tests correct a response, their interval takes the place of a built-in model's band.
         """
-        bands, errors = self.bands(runs), {}
+        bands, errors = self.bands(runs), dict[str, Floats]()
         for name, response in self.problem.limits.items():
             found = [
                 np.full(len(runs), a.optimism[name]) for a in self.agreements if name in a.optimism

@@ -31,13 +31,14 @@ def first_run_count(state: SearchState) -> int:
 def needs_first_runs(state: SearchState) -> bool:
     """Whether to go on filling the space: there are too few runs, or no goal and no limit."""
     has_aim = state.problem.goals or state.problem.limits
-    if has_aim and state.is_guided and state.plan != "fccd":
-        return False  # the guides have filled the space
     done, wanted = len(unique_rows(state.designs)[0]), first_run_count(state)
     # More random runs would fail as often, and a search steers clear of failures.
     needs = [response.least_runs for response in state.problem.measured.values()]
     may_cut_short = state.plan != "fccd" and done > max(len(state.problem.space) - 1, 3, *needs)
-    return not has_aim or done + len(state.failed) * may_cut_short < wanted
+    if not has_aim or done + len(state.failed) * may_cut_short >= wanted:
+        return not has_aim
+    # Guides have filled the space, for as long as the runs bear them out.
+    return not (state.is_guided and state.plan != "fccd" and state.forecaster.follows_guides)
 
 
 def first_runs(state: SearchState, count: int) -> list[Proposal]:

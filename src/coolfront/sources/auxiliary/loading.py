@@ -96,7 +96,9 @@ def _own_solver(
             converted[name] = _like(constant, problem.every_constant.get(name))
     own = _with_constants(problem, converted, problem.measured)
     with _placed({name: (name,) for name in constants}):
-        entries = simulator.declare(Entries(**dict(own) | {"responses": problem.responses}))
+        entries = simulator.declare(
+            Entries.model_validate(dict(own) | {"responses": problem.responses})
+        )
     own = own.replacing(constants=entries.constants)
     return Auxiliary(source, own, simulator, settings, InputMap.of(problem, {}), True)
 

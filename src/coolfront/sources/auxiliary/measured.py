@@ -51,8 +51,10 @@ def _read(
     renamed = {name: {"column": column} for name, column in settings.columns.items()}
     variables = {n: v.model_copy(update=renamed.get(n)) for n, v in problem.variables.items()}
     responses = {
-        name: Response(**response.model_dump(include=_READ_AS_IN_ANY_TABLE) | renamed.get(name, {}))
-        for name, response in problem.measured.items()
+        name: Response(**r.model_dump(include=_READ_AS_IN_ANY_TABLE)).model_copy(
+            update=renamed.get(name)
+        )
+        for name, r in problem.measured.items()
     }
     named = {*settings.columns, *settings.uncertainty}
     responses = {n: r for n, r in responses.items() if n in named or Binding.find(table, n, r)}

@@ -43,8 +43,8 @@ class Auxiliary:
         if names := self.simulator.input_names:
             given = {name: value for name, value in given.items() if name in names}
         for name in self.units.keys() & given.keys():
-            entry = self.problem.variables.get(own := self.mapped.renamed.get(name, name))
-            entry = entry or self.problem.every_constant.get(own)
+            entries = self.problem.variables | self.problem.every_constant
+            entry = entries.get(self.mapped.renamed.get(name, name))
             value = given[name].to(self.units[name], entry.difference if entry else None)
             given[name] = Quantity(value, self.units[name])
         return given

@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from coolfront.data.guides import GuideData
-from coolfront.data.observation import Observation
+from coolfront.data.observation import Observation, Status
 from coolfront.data.records import Records
 from coolfront.data.run import Run, measured_in
 from coolfront.data.screening import impossible
 from coolfront.errors import EntryError, InputError, nearest_hint
 from coolfront.problem.problem import Problem
-from coolfront.problem.quantities import Quantities, are_equal
+from coolfront.problem.quantities import Quantities, are_equal, texts_in
 from coolfront.problem.service import Scenario
 from coolfront.sources.auxiliary.solver import Auxiliary
 from coolfront.sources.stored.changes import Changes
@@ -43,15 +43,19 @@ def auxiliary_runs(solver: Auxiliary, records: Records, reference: StoredRuns) -
     # The user's word that an edit of the reference is harmless holds for its other meshes too.
     held = {solve.fingerprint: solve for solve in reference.aside.held if solver.is_the_reference}
     kept = list(map(judge.version_of, held.values()))
-    by_trial = defaultdict(list)
+    by_trial, holds = defaultdict(list), {}
     for solve in sorted(changes.solves, key=lambda solve: solve.id):
-        is_kept = any(map(changes.version_of(solve).has_the_code_of, kept))
-        if all(is_kept and change.kind == "code" for change in changes.in_solver(solve)):
+        # These decide which files it used, and most solves share them.
+        key = solve.fingerprint, solve.status, *texts_in(solve.inputs).items()
+        if key not in holds:
+            is_kept = any(map(changes.version_of(solve).has_the_code_of, kept))
+            holds[key] = all(is_kept and c.kind == "code" for c in changes.in_solver(solve))
+        if holds[key]:
             by_trial[solve.trial].append(solve)
     runs = []
-    for key, solves in by_trial.items():
-        if (trial := records.trials[key].recall(problem)) is not None:
-            run = Run(**vars(trial), id=str(-key), source=solver.source, trial_id=key)
+    for number, solves in by_trial.items():
+        if (trial := records.trials[number].recall(problem)) is not None:
+            run = Run(**vars(trial), id=str(-number), source=solver.source, trial_id=number)
             runs.append(_with_solves(solver, run, solves))
     units = reference.units if solver.is_the_reference else SolverUnits.of(changes)
     return AuxiliaryRuns(solver, [run for run in runs if run.observations], units)
@@ -72,8 +76,8 @@ def _with_solves(solver: Auxiliary, run: Run, solves: list[Observation]) -> Run:
     if "pending" in statuses or len(found) < len(solver.problem.condition_names):
         return replace(run, observations=found)
     results = measured_in(solver.problem, found.values())
-    status = "failed" if failure or not results else "done"
     failure = failure or (None if results else "it gave a number for none of the responses.")
+    status: Status = "failed" if failure else "done"
     return replace(run, observations=found, status=status, results=results, failure=failure)
 
 
@@ -112,7 +116,7 @@ def guide_data(name: str, problem: Problem, stored: AuxiliaryRuns, budget: int) 
 
 
 def check_returned(stored: AuxiliaryRuns, outputs: dict[str, str]) -> None:
-    """What a user's solver returns is known only once it has run. Errors are placed in its section."""
+    """What a user's solver returns is known only once it has run."""
     solves = [o for run in stored.runs for o in run.stored if o.status == "done"]
     if len(solves) < LEAST_DESIGNS:
         return

@@ -19,6 +19,7 @@ from coolfront.tables import Column, Table, render_csv, render_like
 def runs_csv(verdict: Verdict, runs: Sequence[Run]) -> bytes:
     problem, columns = verdict.problem, runs_columns(verdict, runs)
     units = {name: problem.unit_of(name) for name in (*problem.variables, *problem.keys)}
+    units |= {f"{key} corrected": units[key] for key in problem.keys}
     header = [_header(name, units.get(name, "")) for name in columns]
     return render_csv(header, zip(*columns.values(), strict=True))
 

@@ -58,7 +58,7 @@ class Coordinator:
         self._is_once = once
         dispatcher.is_unattended = once and self._spec.sections.cluster is not None
         self._resume()
-        self._store.is_dispatching = True
+        self._store.is_dispatching = self._has_a_solver
         try:
             while self._collect(patience=0):
                 pass

@@ -12,8 +12,8 @@ from coolfront.surrogates.guided.links import Links
 
 # The mixture has this many equal slots. A likely member fills several.
 SLOTS = 12
-# The degrees of freedom of a member's draws, whose scale is a guess from a coarse set.
-_FREEDOM = 8.0
+# The members already differ in scale, so the interval of each is all but normal.
+_FREEDOM = 100.0
 _DESIGNS_AT_ONCE = 256  # keeps the temporaries in the processor's cache
 
 

@@ -63,7 +63,7 @@ class Emulator:
     @cached_property
     def noise(self) -> float:
         """The variance of what no smooth function of the design explains."""
-        return float(self._variance * self.process.members.kernel.noise[0, 0])
+        return float(self._variance * self.process.members.kernel.free_noise.item())
 
     def to_data(self) -> dict[str, Any]:
         return {"name": self.name, "columns": self.columns, **self.process.to_data()}

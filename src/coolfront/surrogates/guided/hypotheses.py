@@ -32,10 +32,10 @@ _BIASES = {0.3: 0.5, 1.0: 0.48, 100.0: 0.02}
 # The size of the effect of an input that the guide lacks, however good it is otherwise.
 _LACKING = 0.5
 # So many of the samples have a noisy reference, with a size between these two.
-_NOISY, _NOISE = 0.2, (0.005, 0.3)
-# Samples from the whole width of the ordinary process's prior would cover it too thinly.
-_NARROWING = 0.6
-_SAMPLES_PER_PAIR = 16
+_NOISY, _NOISE = 0.1, (0.005, 0.3)
+# The log of its inverse squared lengths, beside a response's: a discrepancy is the smoother.
+_ROUGHNESS = -1.0
+_SAMPLES_PER_PAIR = 32
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,13 @@ def hypotheses(is_known: tuple[bool, ...], warps: int) -> Hypotheses:
     (free, root), (power_law, _) = (
         Hypothesis((False,) * inputs, 0.0, 1.0, form).prior for form in ("free", "power law")
     )
-    offsets = _NARROWING * rng.normal(size=(count, len(free))) @ root.T
+    offsets = rng.normal(size=(count, len(free))) @ root.T
     scales = (np.where(is_logged[:, None], power_law, free) + offsets)[:, :-1]
+    scales[:, inputs : 2 * inputs] += _ROUGHNESS
     lacking = np.flatnonzero(np.logical_not(is_known))
     scales[:, lacking] += 2 * np.log(np.maximum(_LACKING / size, 1))[:, None]
-    noise = np.exp(rng.uniform(*np.log(_NOISE), count)) * (rng.random(count) < _NOISY)
+    noise = np.exp(np.interp(rng.random(count), (0, 1), np.log(_NOISE))) * (
+        rng.random(count) < _NOISY
+    )
     log_prior = np.log(p_trust * p_bias / _SAMPLES_PER_PAIR)
     return Hypotheses(log_prior, slope, spread, size, bias, noise, turn % warps, is_logged, scales)

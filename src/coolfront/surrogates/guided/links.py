@@ -5,6 +5,8 @@ With z the warped and standardised guide, and e the error of its emulator, a mem
     mean = slope * z
     covariance = slope_spread² z z' + bias² + slope² cov(e, e') + size² discrepancy(x, x')
 
+The covariance has an overall factor of about 1, which is integrated out.
+
 Shapes: b members, n runs of the reference, m designs to forecast.
 """
 
@@ -12,7 +14,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import logsumexp, ndtr
+from scipy.special import gammaln, logsumexp, stdtr
 
 from coolfront.arrays import Floats, Indices
 from coolfront.problem.space import Space
@@ -23,6 +25,11 @@ from coolfront.surrogates.guided.hypotheses import Hypotheses, hypotheses
 
 # The least ratio of a warp's slope at the guide's nearest run to that at a design beyond the runs.
 _LEAST_SLOPE_RATIO = 0.1
+# The prior on the covariance's overall factor is worth one run.
+_PRIOR_RUNS = 1.0
+# For forecasts, that run's residual is this: the mixture's wider members supply the rest.
+_PRIOR_RESIDUAL = 0.5
+_IMPOSSIBLE = -1e4  # a log density that can still be subtracted
 
 
 @dataclass(frozen=True)
@@ -58,25 +65,33 @@ class Links:
     def rows(self, kept: Indices) -> "Links":
         return replace(self, designs=self.designs[kept], values=self.values[kept])
 
+    @property
+    def _freedom(self) -> float:
+        """Of the estimate of the covariance's overall factor."""
+        return _PRIOR_RUNS + len(self.values)
+
     @cached_property
     def log_posterior(self) -> Floats:
         """The log of each member's prior probability times its density of the runs' values."""
-        whitened = np.vecdot(self._whiteners, self._residuals[:, None])
-        diagonal = self._whiteners.diagonal(0, 1, 2)
-        densities = np.log(diagonal) - (whitened**2 + np.log(2 * np.pi)) / 2 + self._log_jacobians
-        return np.asarray(self.priors.log_prior + densities.sum(axis=1))
+        logs = np.log(self._whiteners.diagonal(0, 1, 2)) + self._log_jacobians
+        return np.asarray(
+            self.priors.log_prior + logs.sum(axis=1) + _log_student(self._squares, len(self.values))
+        )
 
     def left_out(self) -> tuple[Floats, Floats, Floats]:
         """Each run as the other runs see it, (b, n) each.
 
         These are the log posterior without it, its forecast, and the probability of a lower value.
         """
-        precisions = np.einsum("bij,bij->bj", self._whiteners, self._whiteners)
-        misses = self._weights / precisions
-        deviates = misses * np.sqrt(precisions)
-        own = (np.log(precisions / (2 * np.pi)) - deviates**2) / 2 + self._log_jacobians
+        precisions, count = self._precisions, len(self.values)
+        misses, squares = self._weights / precisions, self._squares[:, None]
+        others = np.maximum(squares - misses**2 * precisions, 0)
+        own = _log_student(squares, count) - _log_student(others, count - 1)
+        own += np.log(precisions) / 2 + self._log_jacobians
+        deviates = misses * np.sqrt(precisions * (self._freedom - 1) / (_PRIOR_RUNS + others))
         expected = self.outward(self._residuals - misses + self._means(self._runs), np.s_[:])
-        return self.log_posterior[:, None] - own, expected, ndtr(self._span.sign * deviates)
+        below = np.where(self._log_jacobians > _IMPOSSIBLE, stdtr(self._freedom - 1, deviates), 0)
+        return self.log_posterior[:, None] - own, expected, below
 
     def location(self, designs: Floats) -> Floats:
         return self._conditioned(self._sites(designs))[0]
@@ -86,7 +101,7 @@ class Links:
         location, cross = self._conditioned(sites := self._sites(designs))
         explained = self._whiteners @ cross
         variance = self._own_variance(sites) - np.einsum("bij,bij->bj", explained, explained)
-        return location, np.sqrt(np.maximum(variance, 0) + self._noise(sites))
+        return location, np.sqrt(self._factor * (np.maximum(variance, 0) + self._noise(sites)))
 
     def outward(self, warped: Floats, members: Indices | slice) -> Floats:
         """From the scale of these members, one for each row, to the response's own."""
@@ -131,12 +146,31 @@ class Links:
     def _log_jacobians(self) -> Floats:
         with np.errstate(all="ignore"):
             logs = self._warp.log_derivatives(self._span.inward(self.values))
-        return np.where(np.isfinite(logs), logs - np.log(self._span.width), -1e4)
+        return np.where(np.isfinite(logs), logs - np.log(self._span.width), _IMPOSSIBLE)
 
     @cached_property
     def _weights(self) -> Floats:
         whiteners = self._whiteners[:, : len(self.values), : len(self.values)]
         return np.asarray(whiteners.mT @ (whiteners @ self._residuals[..., None]))[..., 0]
+
+    @cached_property
+    def _squares(self) -> Floats:
+        return np.asarray(np.vecdot(self._residuals, self._weights))
+
+    @cached_property
+    def _precisions(self) -> Floats:
+        """Of each run, given the others."""
+        whiteners = self._whiteners[:, : len(self.values), : len(self.values)]
+        return np.asarray(np.einsum("bij,bij->bj", whiteners, whiteners))
+
+    @cached_property
+    def _factor(self) -> Floats:
+        """The covariance's overall factor for forecasts, from the leave-one-out residuals.
+
+        The likelihood's own estimate is too large where the discrepancy is smoother than assumed.
+        """
+        squares = np.sum(self._weights**2 / self._precisions, axis=1, keepdims=True)
+        return np.asarray((_PRIOR_RUNS * _PRIOR_RESIDUAL**2 + squares) / self._freedom)
 
     def _sites(self, designs: Floats) -> _Sites:
         variables, emulated = self.space.variables.values(), self.emulator.at(designs)
@@ -185,6 +219,13 @@ class Links:
         priors = self.priors
         own = priors.noise[:, None] ** 2 + priors.size[:, None] ** 2 * self._kernel.noise
         return np.asarray(own + (priors.slope[:, None] * sites.stretch) ** 2 * self.emulator.noise)
+
+
+def _log_student(squares: Floats, count: int) -> Floats:
+    """The log density of so many whitened values, with their common variance integrated out."""
+    prior, freedom = _PRIOR_RUNS, _PRIOR_RUNS + count
+    constant = gammaln(freedom / 2) - gammaln(prior / 2) - count / 2 * np.log(np.pi * prior)
+    return np.asarray(constant - freedom / 2 * np.log1p(squares / prior))
 
 
 def _warp_parameters(emulator: Emulator) -> list[float]:

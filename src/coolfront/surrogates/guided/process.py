@@ -73,15 +73,16 @@ class GuidedProcess(Refittable):
             outliers |= doubted if p_ordinary > 0.5 else {}
             kept = np.delete(np.arange(len(training)), list(outliers))
         shares = (1 - p_ordinary) * softmax([links.log_posterior for links in judges])
+        slopes = whole[0].priors.slope
+        if ordinary is not None:  # it ignores a guide better than a member with no slope does
+            shares[:, slopes == 0] = 0
         guide_of, member_of = _resampled(shares)
         followed = []
         for guide in np.unique(guide_of):
             members, slots = np.unique(member_of[guide_of == guide], return_inverse=True)
             followed.append(Followed(whole[guide].rows(kept).members(members), slots))
-        probabilities = {
-            links.emulator.name: float(own[links.priors.slope > 0].sum())
-            for links, own in zip(whole, shares, strict=True)
-        }
+        of_use = shares[:, slopes > 0].sum(axis=1).tolist()
+        probabilities = {each.name: p for each, p in zip(emulators, of_use, strict=True)}
         ordinary = ordinary if len(guide_of) < SLOTS else None
         floor = _floor(training.rows(kept))
         return cls(followed, ordinary, floor, outliers, emulators, probabilities)
@@ -102,7 +103,8 @@ class GuidedProcess(Refittable):
 
     @property
     def follows_a_guide(self) -> bool:
-        return bool(self.followed)
+        whole = (own.links.priors.slope[own.slots] == 1 for own in self.followed)
+        return 2 * sum(map(np.count_nonzero, whole)) >= SLOTS
 
     def weights(self, designs: Floats) -> dict[str, float]:
         """For each guide, how far the forecasts follow it over these designs, from 0 to 1.
