@@ -84,10 +84,8 @@ def _within_errors(assessment: Assessment, run: Run) -> Iterator[tuple[Kind, str
         optimism, table = max(tables, default=(0, ""))
         if optimism < error and name in run.corrected:
             within = f"within the uncertainty of that correction, {gap(error, unit)}"
-            yield (
-                "tests",
-                f"As corrected by the tests, {thin}, which is {within}. Test this design and add the result to `measured`, or search on.",
-            )
+            how = "Test this design and add the result to `measured`, or raise `budget`."
+            yield "tests", f"As corrected by the tests, {thin}, which is {within}. {how}"
         elif optimism < error <= assessment.finer.feared([run], name)[0]:
             yield "finer", f"{thin}, and another run lost {gap(error, unit)} on the finer mesh."
         elif optimism >= error:

@@ -50,7 +50,7 @@ def confirmed_first(assessment: Assessment, chosen: list[Trial]) -> list[Trial]:
 
 
 def _tested_designs(assessment: Assessment) -> list[Floats]:
-    """Those at which the simulator's result is less certain than the test, in part of the budget."""
+    """Those whose simulated result is less certain than the test. They get part of the budget."""
     problem, state, tests = assessment.problem, assessment.state, assessment.dataset.tests
     if not (tests := [test for test in tests if test.response in problem.deciding]):
         return []

@@ -55,7 +55,7 @@ def unchecked(evidence: Evidence, run: Run) -> list[Scenario]:
 def probes(evidence: Evidence) -> list[tuple[Run, Scenario]]:
     """A corner of a good run for each toleranced constant, whose effect no design can show."""
     problem, wanted = evidence.problem, []
-    if needs_first_runs(evidence.state):
+    if not evidence.training or needs_first_runs(evidence.state):
         return []
     tried = defaultdict(list)
     for solve in (o for run in evidence.dataset.runs for o in run.corners.values()):

@@ -66,8 +66,8 @@ def _correction(verdict: Verdict) -> str | None:
     ]
     tables = listed(list(dict.fromkeys(test.table for test in verdict.tests)))
     return (
-        f"Going by the tests in {tables}, a real part {' and '.join(changes)}. The limits are judged "
-        "on these corrected figures, which are shown with their 90 % intervals."
+        f"Going by the tests in {tables}, a real part {' and '.join(changes)}. The limits are "
+        "judged on these corrected figures, which are shown with their 90 % intervals."
     )
 
 

@@ -1,4 +1,4 @@
-"""Where a guide is run: over the whole space, then near its own front, then beside the reference."""
+"""Where a guide is run: over the space, then near its own front, then beside the reference."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,8 @@ _SPREAD, _ROUNDS = 0.5, 3
 _POOL, _OFFSPRING, _STEP_SIZES = 1000, 300, (0.2, 0.1, 0.05)
 # The reference's front is sought in so many posterior samples, with at least so many designs each.
 _DRAWS, _DESIGNS_PER_DRAW = 12, 5
+# One wild sample has its front anywhere, so a design has to be on those of so many.
+_LEAST_VOTES = 3
 
 
 @dataclass(frozen=True)
@@ -124,10 +126,11 @@ class GuidePlan:
 
 
 def _fronts(pool: Pool) -> Indices:
-    """The designs on the front of any sample, and just behind a front that has only a few."""
+    """The designs on the fronts of several samples, or just behind a front that has only a few."""
     is_chosen = np.zeros(pool.feasible.shape, dtype=bool)
     for draw, feasible in enumerate(pool.feasible.T):
         while is_chosen[:, draw].sum() < min(_DESIGNS_PER_DRAW, feasible.sum()):
             rows = np.flatnonzero(feasible & ~is_chosen[:, draw])
             is_chosen[rows[nondominated(pool.costs[rows, draw])], draw] = True
-    return np.flatnonzero(is_chosen.any(axis=1))
+    votes = is_chosen.sum(axis=1)
+    return np.flatnonzero(votes >= np.clip(votes.max(), 1, _LEAST_VOTES))

@@ -154,7 +154,7 @@ class Simulator:
         raise InputError("--mesh-study is for built-in models. Vary your own mesh with --set.")
 
     def refines_quickly(self, inputs: Quantities) -> bool:
-        """Whether a solve on the next finer mesh of its `mesh_study` is cheap enough to go unasked."""
+        """Whether a solve on the next finer mesh of its `mesh_study` takes only seconds."""
         return False
 
     def export(self, inputs: Quantities, folder: Path) -> None:

@@ -53,7 +53,7 @@ class Simulated:
 
 
 def corrected(evidence: Evidence) -> Dataset:
-    """Each finished run gains the results that a test would probably give, and is judged by them."""
+    """Each finished run gains the results that a test would likely give, and is judged by them."""
     dataset, problem = evidence.dataset, evidence.problem
     if not (done := dataset.having("done")):
         return dataset
@@ -92,7 +92,7 @@ def corrected(evidence: Evidence) -> Dataset:
 
 @dataclass(frozen=True)
 class _Correction:
-    """Of one response, over all its conditions. `runs` holds every value of it that was simulated."""
+    """Of one response, over all its conditions. `runs` holds its simulated values."""
 
     evidence: Evidence
     name: str

@@ -30,7 +30,7 @@ class FinerMesh:
 
     @cached_property
     def results(self) -> dict[str, dict[str, float]]:
-        """By id, every key of the runs that it has solved. What it did not give is the run's own."""
+        """By id, every key of the runs that it has solved. Any that it lacks is the run's own."""
         problem, found = self.dataset.problem, {}
         for run in self._solved:
             known = run.results | self.checks[run.id].results

@@ -14,6 +14,7 @@ from coolfront.problem.response import Response
 from coolfront.problem.units import conversion, convert, is_temperature, parse_unit
 from coolfront.surrogates.base import GROSS_ERROR, Training, even_quantiles
 from coolfront.surrogates.gp import GaussianProcess
+from coolfront.surrogates.guided import GuidedProcess
 from coolfront.wording import amount, listed
 
 _SCALES = {"kelvin": "K", "°C": "degC", "°F": "degF"}
@@ -59,11 +60,12 @@ def _in_response(evidence: Evidence, name: str, find: Outliers) -> list[tuple[Ru
     outliers = find(name) if evidence.state.can_forecast else {}
     span = float(np.ptp(np.delete(training.values, list(outliers))))
     originals = {run.id: run.results for run in evidence.training}  # a table's may be corrected
-    found = []
+    is_guided = outliers and evidence.state.forecaster.surrogates[name].follows_a_guide
+    found, and_guide = [], " and the guide that they follow" if is_guided else ""
     for row, expected in outliers.items():
         own = originals.get(runs[row].id, {}).get(name, values[row])
         given, suggested = (amount(x, response.unit) for x in (own, expected))
-        reason = f"{name} is {given}, where the other runs suggest {suggested}"
+        reason = f"{name} is {given}, where the other runs{and_guide} suggest {suggested}"
         slip = _unit_slip(evidence.problem.keys[name], response, values[row], expected, span)
         size = abs(values[row] - expected) / (span or 1)
         found.append((row, Suspect(f"{reason}{slip}.", size, size > GROSS_ERROR)))
@@ -89,7 +91,7 @@ def gp_outliers(evidence: Evidence, name: str) -> dict[int, float]:
         without = GaussianProcess.fit(training.rows(rest), state.seed)
         if wrong := _ruled_out(without, training, far):
             return wrong | {int(rest[row]): x for row, x in without.outliers.items()}
-    if not isinstance(model, GaussianProcess):
+    if not isinstance(model, GaussianProcess | GuidedProcess):
         model = GaussianProcess.fit(training, state.seed)
     return model.outliers
 

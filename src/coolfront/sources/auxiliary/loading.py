@@ -95,11 +95,11 @@ def _own_solver(
                 raise InputError(f"'{name}' is not a constant of the study. {hint}")
             converted[name] = _like(constant, problem.every_constant.get(name))
     own = _with_constants(problem, converted, problem.measured)
-    with _placed({name: (name,) for name in constants}):
-        entries = simulator.declare(
-            Entries.model_validate(dict(own) | {"responses": problem.responses})
-        )
-    own = own.replacing(constants=entries.constants)
+    if constants:
+        # With the study's rules and formulas, which are why a model may be given other names.
+        whole = own.replacing(responses=problem.responses, rules=problem.rules)
+        with _placed({name: (name,) for name in constants}):
+            own = own.replacing(constants=simulator.declare(whole).constants)
     return Auxiliary(source, own, simulator, settings, InputMap.of(problem, {}), True)
 
 

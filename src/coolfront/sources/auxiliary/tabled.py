@@ -117,7 +117,7 @@ def _inputs(
                 inputs[column] = _Input(Variable(range=[0, 1]), values)
     if not any(j < len(problem.space) for j in mapped.reach(())):
         raise InputError(
-            f"{table.path.name} has none of the study's variables ({', '.join(problem.variables)}). "
+            f"{table.path.name} has no variable of the study ({', '.join(problem.variables)}). "
             f'Map them, as in inputs = {{ "its column" = "{next(iter(problem.variables))}" }}. Its '
             f"columns are: {', '.join(column.name for column in table.columns)}."
         )
@@ -141,7 +141,7 @@ def _outputs(problem: Problem, written: Mapping[str, str], table: Table) -> dict
             bindings[name] = own if column is None else _binding(table, column, response)
     if not any(bindings.values()):
         raise InputError(
-            f"{table.path.name} has none of the study's responses ({', '.join(bindings)}). Map them, "
+            f"{table.path.name} has no response of the study ({', '.join(bindings)}). Map them, "
             f'as in outputs = {{ {next(iter(bindings))} = "its column" }}. Its columns are: '
             f"{', '.join(column.name for column in table.columns)}."
         )
