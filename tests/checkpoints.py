@@ -17,7 +17,7 @@ _WATCHED = (".results", "ledger")
 # By the innermost of these functions that is under way.
 _PHASE_OF = {
     "Coordinator.run": "choice",
-    "Coordinator._dispatch": "dispatch",
+    "Dispatcher.dispatch": "dispatch",
     "Coordinator._collect": "collection",
     "write_results": "export",
 }

@@ -121,8 +121,8 @@ class Killer:
 
     def _may_lose(self):
         """A design whose worker dies four times is failed on purpose, as if out of memory."""
-        cases = self._path.with_suffix(".results") / "cases"
+        cases = self._path.with_suffix(".results")
         return all(
             any(found and not found.failure for found in map(Outcome.find, attempts))
-            for attempts in (cases.glob(f"{third.stem}*") for third in cases.glob("*.3"))
+            for attempts in (third.parent.glob(f"{third.stem}*") for third in cases.glob("*/*.3"))
         )

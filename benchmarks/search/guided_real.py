@@ -40,7 +40,7 @@ def auv(folder):
 
 
 def two_meshes(folder, path):
-    with open(path, encoding="utf-8") as table:
+    with Path(path).open(encoding="utf-8") as table:
         header = next(csv.reader(table))
     fine = {name.split("_fine")[0]: name for name in header if "_fine" in name}
     return Study.create(
@@ -58,7 +58,7 @@ def two_meshes(folder, path):
 
 
 def held_out(training, count):
-    """The root mean square error over all splits and its median, and the results inside intervals."""
+    """The mean and the median over the splits of the RMSE, and the results inside intervals."""
     errors, inside = [], []
     for seed in range(SPLITS):
         order = np.random.default_rng(seed).permutation(len(training))
@@ -77,9 +77,11 @@ def report(study):
         for count in (3, 6):
             alone, guided = held_out(replace(training, guides=()), count), held_out(training, count)
             ratios = f"{guided[0] / alone[0]:.2f} | {guided[1] / alone[1]:.2f}"
-            print(
-                f"| {name} | {count} | {alone[0]:.3g} | {guided[0]:.3g} | {ratios} | {guided[2]:.0%} | {alone[2]:.0%} |"
+            errors, inside = (
+                f"{alone[0]:.3g} | {guided[0]:.3g}",
+                f"{guided[2]:.0%} | {alone[2]:.0%}",
             )
+            print(f"| {name} | {count} | {errors} | {ratios} | {inside} |")
     print({name: trust.weight for name, trust in study.verdict().guides.items()})
 
 

@@ -260,7 +260,8 @@ def test_on_a_cluster_a_function_runs_here_and_a_command_is_queued(tmp_path):
     assert [run.role for run in after_a_round.runs] == ["refine"] * 2
     write(path, path.read_text() + f"[guides.queued]\ncommand = {command}\nbudget = 3\n")
     edit(path, "budget = 2", "budget = 3")
-    assert (study := Study.load(path)).run().guides["queued"].runs == 3
+    study = Study.load(path)
+    assert study.run().guides["queued"].runs == 3
     queued = {solve.source for solve in Store.read(study.out).observations if solve.job_id}
     assert queued == {"simulator", "guide queued"}
 

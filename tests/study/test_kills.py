@@ -22,6 +22,7 @@ from killer import VICTIMS, Killer, draw_moments
 from studies import PLATE, function_study, plate, read_csv, verdict_of, write
 
 from coolfront import Study
+from coolfront.data.store import Store
 from coolfront.processes.outcome import Outcome
 from coolfront.surrogates.saving import load_model
 
@@ -29,9 +30,9 @@ SOLVER = """
 import fcntl, json, os, sys, time
 
 def simulate(inputs):
-    width, speed = inputs["width"], inputs["speed"]
+    width, speed, mesh = inputs["width"], inputs["speed"], inputs.get("mesh", 0)
     call = dict(design=[width, speed], pid=os.getpid(), serial=time.monotonic_ns() // 1000)
-    with open(os.path.join(os.environ["LEDGER"], f"{width} {speed}"), "a") as ledger:
+    with open(os.path.join(os.environ["LEDGER"], f"{width} {speed} {mesh}"), "a") as ledger:
         try:
             fcntl.flock(ledger, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -48,12 +49,14 @@ if __name__ == "__main__":
 FUNCTION = 'python = "sim.py:simulate"'
 COMMAND = f"command = {json.dumps([sys.executable, '-I', '-S', 'sim.py'])}"
 BUDGET = 12
+GUIDED = "finer = { mesh = 1 }\n[guides.coarse]\nconstants = { mesh = -1 }\nbudget = 12\n"
 
 
 class Kind(NamedTuple):
     simulator: str
     workers: int
     strategy: str = ""
+    is_guided: bool = False
 
     @property
     def is_repeatable(self):
@@ -63,7 +66,9 @@ class Kind(NamedTuple):
     def study(self, folder):
         write(folder / "sim.py", SOLVER)
         search = f"[search]\nbudget = {BUDGET}\n{self.strategy}\n"
-        return write(folder / "study.toml", f"{PLATE}{search}[simulator]\n{self.simulator}\n")
+        simulator = f"[simulator]\n{self.simulator}\n{GUIDED * self.is_guided}"
+        entries = PLATE.replace("[constants]", "[constants]\nmesh = 0") if self.is_guided else PLATE
+        return write(folder / "study.toml", entries + search + simulator)
 
 
 KINDS = [
@@ -71,6 +76,8 @@ KINDS = [
     Kind(COMMAND, 2, 'strategy = "sample"'),
     Kind(FUNCTION, 3, 'strategy = "sample"'),
     Kind(COMMAND, 3),
+    Kind(FUNCTION, 1, is_guided=True),
+    Kind(COMMAND, 2, is_guided=True),
 ]
 
 
@@ -119,9 +126,13 @@ def check_solves(verdict, path, ledger, excusing_kills):
     calls = sorted((call for page in pages for call in page), key=lambda call: call["serial"])
     assert [call for call in calls if "overlaps" in call] == []
 
-    stored = {run.stored[0].outputs["serial"].value: [*run.design.values()] for run in runs}
+    solves = [o for o in Store.read(path.with_suffix(".results")).observations if o.outputs]
+    stored = {
+        o.outputs["serial"].value: [o.inputs[n].value for n in runs[0].design] for o in solves
+    }
+    assert len(stored) == BUDGET + sum(g.runs for g in verdict.guides.values()) + len(verdict.finer)
     assert stored == {page[-1]["serial"]: page[-1]["design"] for page in pages}
-    outcomes = filter(None, map(Outcome.find, path.with_suffix(".results").glob("cases/*")))
+    outcomes = filter(None, map(Outcome.find, path.with_suffix(".results").glob("*/0*")))
     assert {o.outputs["serial"].value for o in outcomes if not o.failure} == set(stored)
 
     last_of = {call["pid"]: call for call in calls}
@@ -146,6 +157,10 @@ def summary(verdict):
 
 def test_twenty_kills_lose_and_repeat_nothing(survive):
     survive(KINDS[:2], wanted=20, per_study=15)
+
+
+def test_kills_lose_and_repeat_no_run_of_a_guide_or_of_the_finer_mesh(survive):
+    survive(KINDS[4:5], wanted=10, per_study=15)
 
 
 @pytest.mark.slow

@@ -32,6 +32,8 @@ def margins(verdict: Verdict) -> Grid | None:
         return None
     compared = [baseline] if baseline and baseline.results else []
     rows, bands, finer = [], verdict.bands.get(run.id, {}), verdict.finer.get(run.id, {})
+    given = {"corrected by tests": run.corrected, "finer mesh": finer, "model error": bands}
+    titles = [title for title, found in given.items() if found]
     for name, response in verdict.problem.responses.items():
         unit, value = verdict.problem.unit_of(name), run.results[name]
         bounds = ((">=", response.min), ("<=", response.max))
@@ -61,15 +63,7 @@ def margins(verdict: Verdict) -> Grid | None:
         rows.append(
             [name, amount(value, unit), *others, response.goal or "", limit, margin, *before]
         )
-    given = {"corrected by tests": run.corrected, "finer mesh": finer, "model error": bands}
-    header = [
-        "",
-        "simulated",
-        *(title for title, x in given.items() if x),
-        "goal",
-        "limit",
-        "margin",
-    ]
+    header = ["", "simulated", *titles, "goal", "limit", "margin"]
     return Grid([*header, *(b.id for b in compared)], rows)
 
 

@@ -31,11 +31,12 @@ from coolfront.study.results.folder import (
     without_a_verdict,
     write_results,
 )
+from coolfront.study.running.auxiliary import retry_auxiliary
 from coolfront.study.running.decks import hand_back
 from coolfront.study.running.executors import open_executors
 from coolfront.study.running.keeping import take_back
 from coolfront.study.running.loop import Coordinator
-from coolfront.study.running.queueing import failed_solves, queue_up, recover, retry_auxiliary
+from coolfront.study.running.queueing import failed_solves, queue_up, recover
 from coolfront.study.single import Simulation, simulate
 from coolfront.study.snapshot import Snapshot
 from coolfront.study.spec import StudySpec, plain

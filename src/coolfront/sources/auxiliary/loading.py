@@ -3,14 +3,12 @@
 Errors are placed at the keys of the guide's section, or of `finer`.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import ValidationError
 
 from coolfront.data.observation import FINER
@@ -20,17 +18,13 @@ from coolfront.problem.entries import Entries
 from coolfront.problem.entry import explain
 from coolfront.problem.problem import Problem
 from coolfront.problem.response import Response
-from coolfront.problem.space import Design
 from coolfront.problem.units import Quantity
+from coolfront.sources.auxiliary.declaration import declared, placed, trial_designs
 from coolfront.sources.auxiliary.mapping import InputMap, check_outputs
 from coolfront.sources.auxiliary.settings import GuideSettings
 from coolfront.sources.auxiliary.solver import Auxiliary
 from coolfront.sources.kinds import load_simulator
 from coolfront.sources.simulator import Simulator, SimulatorSettings
-
-# A guide is tried on so many designs before any run. It has to accept one of them.
-_TRIAL_DESIGNS = 24
-_SHARED_WITH_THE_GUIDE = {"unit", "difference", "condition", "output", "read"}
 
 
 def guide_solver(
@@ -65,7 +59,7 @@ def finer_solver(
                 raise EntryError((name,), explain(error, Constant).reason) from error
         return _own_solver(FINER, problem, reference, settings, constants)
     if written is None and problem.limits and problem.variables and not problem.space.image:
-        cases = product(_trial_designs(problem), problem.scenarios)
+        cases = product(trial_designs(problem), problem.scenarios)
         written = all(reference.refines_quickly(problem.solver_inputs(*case)) for case in cases)
     if written is None or written is False:
         return None
@@ -98,7 +92,7 @@ def _own_solver(
     if constants:
         # With the study's rules and formulas, which are why a model may be given other names.
         whole = own.replacing(responses=problem.responses, rules=problem.rules)
-        with _placed({name: (name,) for name in constants}):
+        with placed({name: (name,) for name in constants}):
             own = own.replacing(constants=simulator.declare(whole).constants)
     return Auxiliary(source, own, simulator, settings, InputMap.of(problem, {}), True)
 
@@ -114,12 +108,12 @@ def _other_solver(
         check_outputs(problem, guide.outputs)
     for name in guide.inputs.keys() & guide.constants.keys():
         raise EntryError(("constants", name), "it is also under `inputs`. Remove one.")
+    is_a_command = "command" in settings.model_fields_set
     responses = {
-        name: Response(**{key: getattr(r, key) for key in _SHARED_WITH_THE_GUIDE - {"read"}})
-        .model_copy(update={"read": r.read if "command" in settings.model_fields_set else None})
-        .model_copy(
-            update={"output": guide.outputs[name], "read": None} if name in guide.outputs else {}
-        )
+        name: Response(
+            **r.model_dump(include={"unit", "difference", "condition"}),
+            output=guide.outputs.get(name, r.output),
+        ).model_copy(update={"read": r.read} if is_a_command and name not in guide.outputs else {})
         for name, r in problem.measured.items()
     }
     with under_entry("constants"):
@@ -130,7 +124,7 @@ def _other_solver(
         hint = nearest_hint(name, sorted(names | outputs))
         raise EntryError(("units", name), f"the guide has no such input or output. {hint}")
     placeholders = Entries(constants=dict.fromkeys(names, Constant(value=0)), responses=responses)
-    with _placed({}):
+    with placed({}):
         simulator = load_simulator(settings, placeholders, home, ignored)
     if guide.units and simulator.input_names:
         raise EntryError(("units",), "a built-in model knows its own. Remove it.")
@@ -138,78 +132,17 @@ def _other_solver(
     simulator = replace(simulator, units=found)
     units = {name: unit for name, unit in guide.units.items() if name in names}
     solver = Auxiliary(source, own, simulator, settings, mapped, False, units)
-    return _declared(solver, guide) if simulator.input_names else _checked(solver, guide)
+    return declared(solver, guide) if simulator.input_names else _checked(solver, guide)
 
 
 def _checked(solver: Auxiliary, guide: GuideSettings) -> Auxiliary:
     """A user's solver is known only by the `units` that are given for it."""
     with at_entry("units"):
-        solver.inputs(_trial_designs(solver.problem)[0], solver.problem.scenarios[0])
+        solver.inputs(trial_designs(solver.problem)[0], solver.problem.scenarios[0])
         for name, response in solver.problem.measured.items():
             unit = guide.units.get(response.source(name), "")
             Quantity(1.0, unit).to(response.unit, response.difference)
     return solver
-
-
-def _declared(solver: Auxiliary, guide: GuideSettings) -> Auxiliary:
-    """Checked against a model's declaration, with the units of the numbers that have none."""
-    problem, simulator = solver.problem, solver.simulator
-    for section, names in (("inputs", guide.inputs), ("constants", guide.constants)):
-        for name in names.keys() - simulator.input_names:
-            hint = nearest_hint(name, simulator.input_names)
-            raise EntryError((section, name), f"the model has no such input. {hint}")
-    if not solver.columns:
-        raise InputError(
-            f"the model has none of the study's variables ({', '.join(problem.variables)}). Map "
-            f'them, as in inputs = {{ its_name = "{next(iter(problem.variables))}" }}. Its inputs '
-            f"are: {', '.join(simulator.input_names)}."
-        )
-    covered = {
-        name: response
-        for name, response in problem.measured.items()
-        if name in guide.outputs or response.source(name) in simulator.output_names
-    }
-    if not covered:
-        raise InputError(
-            f"the model has none of the study's responses ({', '.join(problem.measured)}). Map "
-            f'them, as in outputs = {{ {next(iter(problem.measured))} = "its_name" }}. Its '
-            f"outputs are: {', '.join(simulator.output_names)}."
-        )
-    places = {name: ("inputs", name) for name in simulator.input_names}
-    places |= {name: ("constants", name) for name in guide.constants}
-    # A response may share its name with an input of the model, as a flow rate does.
-    outputs = {
-        f"{n} ": r.model_copy(update={"output": r.source(n), "condition": None})
-        for n, r in covered.items()
-    }
-    places |= {f"{name} ": ("outputs", name) for name in covered}
-    units: dict[str, str] = {}
-    refusals = []
-    for design in _trial_designs(problem):
-        given = solver.inputs(design, problem.scenarios[0])
-        ignored = simulator.ignored_inputs({name: each.value for name, each in given.items()})
-        constants = {
-            n: Constant(value=q.value, unit=q.unit) for n, q in given.items() if n not in ignored
-        }
-        try:
-            with _placed(places):
-                entries = simulator.declare(Entries(constants=constants, responses=outputs))
-        except InputError as refusal:
-            refusals.append(refusal)
-            continue
-        units |= {name: c.unit for name, c in entries.constants.items() if not given[name].unit}
-    if len(refusals) == _TRIAL_DESIGNS:
-        raise refusals[0]
-    responses = {
-        name: entries.responses[f"{name} "].model_copy(update={"condition": r.condition})
-        for name, r in covered.items()
-    }
-    return replace(solver, problem=problem.replacing(responses=responses), units=units)
-
-
-def _trial_designs(problem: Problem) -> list[Design]:
-    coordinates = np.random.default_rng(0).random((_TRIAL_DESIGNS, len(problem.space)))
-    return list(map(problem.space.decode, problem.space.from_unit_cube(coordinates)))
 
 
 def _like(constant: Constant, model: Constant | None) -> Constant:
@@ -234,14 +167,3 @@ def _with_constants(
     }
     sections: dict[str, Any] = {"constants": {**problem.constants, **constants}, "rules": {}}
     return problem.replacing(**sections, conditions=conditions, responses=dict(responses))
-
-
-@contextmanager
-def _placed(places: Mapping[str, tuple[str, ...]]) -> Iterator[None]:
-    """Move an error from an entry of the solver's own to the key of the guide that gave it."""
-    try:
-        yield
-    except EntryError as error:
-        section, *keys = error.keys
-        own = tuple(keys) if section == "simulator" else places.get(keys[0] if keys else "")
-        raise (InputError(str(error)) if own is None else EntryError(own, error.reason)) from error

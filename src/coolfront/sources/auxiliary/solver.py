@@ -34,9 +34,8 @@ class Auxiliary:
     def columns(self) -> tuple[int, ...]:
         """Those of an augmented design that reach it."""
         names = self.simulator.input_names or self.mapped.problem.augmented_space.variables
-        return self.mapped.reach(
-            {*names} & self._entries - {*self.mapped.renamed, *self.mapped.computed}
-        )
+        passed = {*names} - {*self.mapped.renamed, *self.mapped.computed}
+        return self.mapped.reach(passed & {*self.problem.variables, *self.problem.toleranced})
 
     def inputs(self, design: Design, scenario: Scenario) -> dict[str, Quantity]:
         given = self.problem.solver_inputs(design, scenario) | self.mapped(design, scenario)
@@ -75,7 +74,3 @@ class Auxiliary:
                 with at_entry("responses", name):
                     results[name] = float(found.to(response.unit, response.difference))
         return results
-
-    @property
-    def _entries(self) -> set[str]:
-        return {*self.problem.variables, *self.problem.toleranced}

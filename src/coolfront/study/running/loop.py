@@ -7,8 +7,7 @@ from collections import Counter, deque
 from collections.abc import Mapping
 
 from coolfront.analysis.confirmation import confirmed_first
-from coolfront.analysis.guidance import plan_for
-from coolfront.analysis.outstanding import corner_checks, finer_checks
+from coolfront.analysis.outstanding import corner_checks
 from coolfront.data.dataset import Dataset
 from coolfront.data.observation import FINER, REFERENCE
 from coolfront.data.store import Store
@@ -18,12 +17,12 @@ from coolfront.execution.executor import Executor
 from coolfront.problem.service import Scenario
 from coolfront.progress import Progress, Watcher
 from coolfront.search.suggest import suggest
+from coolfront.study.running.auxiliary import AuxiliaryQueue
 from coolfront.study.running.decks import hand_back
 from coolfront.study.running.dispatch import Dispatcher, Ended
 from coolfront.study.running.faults import FIRST_RUNS, Outage, check_first_runs
-from coolfront.study.running.queueing import Task, queue_auxiliary, queue_up, resumed_auxiliary
+from coolfront.study.running.queueing import Task, queue_up
 from coolfront.study.snapshot import Snapshot
-from coolfront.study.spec import guide_source
 from coolfront.wording import counted
 
 _PATIENCE_SECONDS = 0.2
@@ -42,9 +41,9 @@ class Coordinator:
         self._results_seen = len(snapshot.dataset.solved)
         self._activity = ""
         self._unfinished: Counter[int] = Counter()  # solves to come, by trial that costs budget
-        # Were a solve ever not recognised when it came back, it must not be made for ever.
+        # Were a corner ever not recognised when it came back, it must not be solved for ever.
         self._asked: set[tuple[str, Scenario]] = set()
-        self._guide_runs: Counter[str] = Counter()  # queued by this coordinator, by guide
+        self._auxiliary = AuxiliaryQueue(snapshot.spec.auxiliaries, store)
         self._outage = Outage()
         self._fault: CoolfrontError | None = None
         self._may_choose, self._is_once = True, False
@@ -81,11 +80,8 @@ class Coordinator:
             raise self._fault
 
     def _resume(self) -> None:
-        tasks = [
-            t
-            for own in self._snapshot.auxiliary.values()
-            for t in resumed_auxiliary(own, self._store)
-        ]
+        stored = self._snapshot.auxiliary.values()
+        tasks = [task for own in stored for task in self._auxiliary.resumed(own)]
         allowance = self._budget - self._returned
         for run in self._snapshot.dataset.runs if self._has_a_solver else ():
             allowance -= run.is_charged and run.status == "pending"
@@ -110,9 +106,10 @@ class Coordinator:
         return self._dispatcher.room(REFERENCE) if self._has_a_solver else 1
 
     @property
-    def _guide_tasks(self) -> list[Task]:
+    def _outstanding(self) -> Counter[str]:
+        """By source, the solves that are queued or under way."""
         tasks = *self._dispatcher.queue, *self._dispatcher.under_way.values()
-        return [task for task in tasks if task.solve.source not in (REFERENCE, FINER)]
+        return Counter(task.solve.source for task in tasks)
 
     def _fill(self) -> None:
         dispatcher = self._dispatcher
@@ -123,72 +120,46 @@ class Coordinator:
             if dispatcher.dispatch_next():
                 continue
             # The guides' results bear on the choice, and they are soon there.
-            if not self._may_choose or dispatcher.queue or self._room <= 0 or self._guide_tasks:
+            awaits_guides = self._outstanding.keys() - {REFERENCE, FINER}
+            if not self._may_choose or dispatcher.queue or self._room <= 0 or awaits_guides:
                 break
-            self._choose()
+            dispatcher.queue += self._choose()
             if not dispatcher.queue:
                 break
-        own = [f.name for f, task in dispatcher.under_way.items() if task.solve.source == REFERENCE]
-        others = Counter(
-            task.solve.source for task in (*dispatcher.queue, *dispatcher.under_way.values())
-        )
-        own += [f"{source} ({n} to go)" for source, n in others.items() if source != REFERENCE]
-        self._report("running " + ", ".join(own))
-        if self._is_once and any(source == REFERENCE for source in others):
+        outstanding = self._outstanding
+        if outstanding.pop(REFERENCE, 0) and self._is_once:
             self._may_choose = False
+        own = [f.name for f, task in dispatcher.under_way.items() if task.solve.source == REFERENCE]
+        others = [f"the {source} ({count} to go)" for source, count in outstanding.items()]
+        self._report("running " + ", ".join(own + others))
 
-    def _choose(self) -> None:
-        problem, dispatcher = self._spec.problem, self._dispatcher
+    def _choose(self) -> list[Task]:
+        """The guides' solves come first, then the reference's, and last the finer mesh's."""
+        problem, auxiliary = self._spec.problem, self._auxiliary
         has_room = self._returned + len(self._unfinished) < self._budget
-        if not (has_room or problem.needs_corners or self._spec.auxiliaries):
-            return
+        if not (has_room or problem.needs_corners or auxiliary.solvers):
+            return []
         self._report("choosing")
         self._snapshot = self._snapshot.refreshed(self._store)
         assessment, trials = self._snapshot.assessment, list[Trial]()
-        if self._run_guides(has_room or not self._has_a_solver) or not self._has_a_solver:
-            return
+        made = [run for run in assessment.dataset.runs if run.status in ("done", "pending")]
+        tasks = auxiliary.leading(assessment) if has_room or not self._has_a_solver else []
+        if (tasks := tasks or auxiliary.following(assessment, made)) or not self._has_a_solver:
+            return tasks
         checks = corner_checks(assessment, is_last=False)
         if has_room and not checks:
             count = max(assessment.settings.batch or 1, -(-self._room // len(problem.scenarios)))
             trials = confirmed_first(assessment, suggest(assessment.proposal_state, count))
-        if is_last := not (checks or trials or dispatcher.under_way):
+        if is_last := not (checks or trials or self._dispatcher.under_way):
             checks = corner_checks(assessment, is_last=True)
         checks = [(run, at) for run, at in checks if (run.id, at) not in self._asked]
         self._asked |= {(run.id, at) for run, at in checks}
-        tasks = queue_up(self._spec.setup(), self._store, trials, checks)
-        self._follow(trials)
-        dispatcher.queue += map(self._counted, tasks)
-        for run in finer_checks(assessment) if is_last and not checks else ():
-            if (key := (run.id, Scenario(FINER))) not in self._asked:
-                self._asked.add(key)
-                self._tell(f"Run {run.id} is solved once more, on the finer mesh.")
-                trial = Trial(run.design, "verify", f"repeats run {run.id} on the finer mesh")
-                dispatcher.queue += queue_auxiliary(
-                    self._spec.auxiliaries[FINER], self._store, [trial]
-                )
-
-    def _run_guides(self, is_searching: bool) -> bool:
-        """Queue the guides' next round, or else their runs beside the reference's, if any is due."""
-        assessment = self._snapshot.assessment
-        for guide in assessment.dataset.guides if is_searching else ():
-            self._queue_for(guide.name, guide.budget, plan_for(assessment, guide).leading())
-        if not self._guide_tasks:
-            self._follow(
-                [run for run in assessment.dataset.runs if run.status in ("done", "pending")]
-            )
-        return bool(self._guide_tasks)
-
-    def _follow(self, trials: list[Trial]) -> None:
-        assessment = self._snapshot.assessment
-        for guide in assessment.dataset.guides:
-            twins = plan_for(assessment, guide).following(assessment.dataset.designs(trials))
-            self._queue_for(guide.name, guide.budget, twins)
-
-    def _queue_for(self, guide: str, budget: int, trials: list[Trial]) -> None:
-        if trials := trials[: budget - self._guide_runs[guide]]:
-            self._guide_runs[guide] += len(trials)
-            solver = self._spec.auxiliaries[guide_source(guide)]
-            self._dispatcher.queue += queue_auxiliary(solver, self._store, trials)
+        if is_last and not checks:
+            for task in (tasks := auxiliary.finer(assessment))[:1]:
+                self._tell(f"Now solving {task.trial.why}, at no cost in budget.")
+            return tasks
+        tasks = list(map(self._counted, queue_up(self._spec.setup(), self._store, trials, checks)))
+        return auxiliary.following(assessment, trials) + tasks
 
     def _collect(self, patience: float) -> bool:
         if (ended := self._dispatcher.collect(patience)) is None:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from coolfront.analysis.outstanding import Outstanding
 from coolfront.data.dataset import Dataset
 from coolfront.data.observation import REFERENCE, Observation
@@ -12,11 +10,8 @@ from coolfront.data.run import Run
 from coolfront.data.store import Store
 from coolfront.data.trial import StoredTrial, Trial
 from coolfront.problem.problem import Problem
-from coolfront.problem.quantities import digest
 from coolfront.problem.service import Scenario
 from coolfront.processes.outcome import Outcome
-from coolfront.sources.auxiliary.solver import Auxiliary
-from coolfront.sources.auxiliary.stored import AuxiliaryRuns
 from coolfront.sources.stored.setup import Setup
 
 
@@ -74,48 +69,6 @@ def queue_up(
             Task(store.add_pending(setup.at(scenario).pending(key, trial.design)), trial, scenario)
             for key, trial, scenario in wanted
         ]
-
-
-def queue_auxiliary(solver: Auxiliary, store: Store, trials: Sequence[Trial]) -> list[Task]:
-    """A guide's own designs move the toleranced constants too, so that it shows their effect."""
-    problem, tasks = solver.problem, []
-    with store.transaction():
-        for trial in trials:
-            key = store.add_trial(StoredTrial.of(problem, trial), is_auxiliary=True)
-            moved = [] if trial.role == "verify" else problem.toleranced_constants
-            signs = zip(moved, np.random.default_rng(-key).integers(-1, 2, len(moved)), strict=True)
-            corner = Scenario().moved(signs).corner
-            scenarios = [Scenario(condition, corner) for condition in problem.condition_names]
-            tasks += _pending(solver, store, key, trial, scenarios)
-    return tasks
-
-
-def resumed_auxiliary(stored: AuxiliaryRuns, store: Store) -> list[Task]:
-    """Its pending solves, with new ones for the conditions that its runs lack."""
-    tasks, names = [], stored.solver.problem.condition_names
-    for run in (run for run in stored.runs if run.status == "pending"):
-        waiting = {solve.id: solve for solve in reversed(run.stored) if solve.status == "pending"}
-        tasks += [Task(solve, run, solve.scenario) for solve in waiting.values()]
-        scenarios = (Scenario(condition, run.stored[0].scenario.corner) for condition in names)
-        lacking = [at for at in scenarios if at not in run.observations]
-        tasks += _pending(stored.solver, store, run.stored[0].trial, run, lacking)
-    return tasks
-
-
-def retry_auxiliary(stored: AuxiliaryRuns, store: Store) -> None:
-    for run in stored.runs:
-        failed = [solve.scenario for solve in run.failed_solves]
-        _pending(stored.solver, store, run.stored[0].trial, run, failed)
-
-
-def _pending(
-    solver: Auxiliary, store: Store, key: int, trial: Trial, scenarios: list[Scenario]
-) -> list[Task]:
-    """One solve for all the conditions that the solver cannot tell apart."""
-    solves: dict[str, Observation] = {}
-    for solve in (solver.pending(key, trial.design, at) for at in scenarios):
-        solves.setdefault(digest(solve.inputs), solve)
-    return [Task(store.add_pending(solve), trial, solve.scenario) for solve in solves.values()]
 
 
 def trial_id_of(problem: Problem, store: Store, run: Run) -> int:
