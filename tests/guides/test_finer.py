@@ -2,7 +2,7 @@
 
 import pytest
 from guided_studies import exact, guided, solves_of
-from studies import calls, edit, function_study, plate
+from studies import calls, edit, function_study, plate, write
 from verdicts import kinds
 
 from coolfront import Study
@@ -11,7 +11,7 @@ from coolfront.report.summary import standing
 LEAST_DROP = {"t_max": {"unit": "degC", "max": 50}, "dp": {"unit": "Pa", "goal": "min"}}
 
 
-def meshed(folder, added, budget=8):
+def meshed(folder, added, budget=8, **sections):
     """The finer mesh adds so many kelvin."""
 
     def solve(inputs):
@@ -24,7 +24,13 @@ def meshed(folder, added, budget=8):
     simulator = {"python": solve, "finer": {"cell": "0.5 mm"}}
     constants = {"power": "100 W", "cell": "1 mm"}
     return guided(
-        folder, {}, budget, simulator=simulator, constants=constants, responses=LEAST_DROP
+        folder,
+        {},
+        budget,
+        simulator=simulator,
+        constants=constants,
+        responses=LEAST_DROP,
+        **sections,
     )
 
 
@@ -51,7 +57,7 @@ def test_a_pick_that_breaks_a_limit_there_gives_way_to_the_next_that_may_hold(tm
     holding = [run for run in verdict.runs if run.results["t_max"] + 0.6 <= 50]
     assert pick is min(holding, key=lambda run: run.results["dp"])
     assert (len(solves_of(study, "finer-mesh")), verdict.cautions) == (2, [])
-    assert f"Run {first.id} is not recommended" in standing(verdict)[0]
+    assert f"Run {first.id} breaks a limit on the finer mesh." in standing(verdict)[1]
     assert "; the finer mesh adds 0.6 K." in standing(verdict)[0]
     assert verdict.service.margins["t_max"].value == pytest.approx(pick.results["t_max"] + 0.6)
     # With more budget, the search allows for what the finer mesh adds.
@@ -63,6 +69,21 @@ def test_no_run_is_built_that_the_finer_mesh_has_not_borne_out(tmp_path):
     verdict = (study := meshed(tmp_path, 30, budget=14)).run()
     assert 1 < len(solves_of(study, "finer-mesh")) <= 5
     assert not verdict.to_json()["headline"].startswith("Build")
+
+
+def test_a_result_far_from_the_default_meshs_confirms_nothing(tmp_path):
+    verdict = meshed(tmp_path, -45, budget=5).run()
+    assert (kinds(verdict), "one of them is wrong" in verdict.cautions[0].text) == (["finer"], True)
+
+
+def test_tests_of_other_designs_do_not_overrule_the_finer_mesh(tmp_path):
+    rows = [f"{w},{v},{plate(w, v)['t_max'] + 1}" for w, v in [(4, 0.5), (6, 0.3)]]
+    data = {"measured": [write(tmp_path / "rig.csv", "\n".join(["width,speed,t_max", *rows]))]}
+    verdict = meshed(tmp_path, 4, data=data).run()
+    assert (len(verdict.overturned) > 0, verdict.recommended.results["t_max"] + 4 <= 50) == (
+        True,
+        True,
+    )
 
 
 def test_a_failure_on_the_finer_mesh_is_a_caution(tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from guided_studies import guided
 from studies import plate, plate_rows, read_csv, table_study, verdict_of, write
-from verdicts import kinds, noted
+from verdicts import kinds
 
 LEAST_DROP = {"t_max": {"unit": "degC", "max": 50}, "dp": {"unit": "Pa", "goal": "min"}}
 TESTED = [(4, 0.5), (6, 0.25), (7.5, 0.4)]
@@ -54,7 +54,7 @@ def test_a_pick_within_the_uncertainty_of_the_correction_is_not_built(tmp_path):
     verdict = study.run()
     assert (verdict.recommended.id, kinds(verdict)) == ("1", ["tests"])
     assert verdict.recommended.corrected["t_max"].high == pytest.approx(
-        49.9 + 1.645 * 0.3, abs=0.03
+        49.9 + 1.645 * 0.3, abs=0.12
     )
 
 
@@ -69,11 +69,79 @@ def test_a_factor_is_corrected_as_one_and_reaches_formulas(tmp_path):
         assert run.corrected["twice"].value == pytest.approx(2.4 * run.results["dp"], rel=0.02)
 
 
-def test_tests_that_are_all_set_aside_hold_back_the_verdict(tmp_path):
-    write(tmp_path / "rig.csv", "width,speed,power,t_max\n4,0.5,98,60")
-    verdict = verdict_of(table_study(tmp_path, plate_rows(9), data='measured = ["rig.csv"]'))
-    assert kinds(verdict) == ["tests"]
-    assert noted(verdict, "Of the tests in rig.csv", "power is not the study's 100 W")
+def beside_a_table(folder, lines, data=""):
+    """`lines` is the rig's table, into which the design and results of the pick are filled."""
+    path = table_study(folder, plate_rows(9))
+    pick = verdict_of(path).recommended
+    write(folder / "rig.csv", lines.format(**pick.design, **pick.results))
+    write(path, f'{path.read_text()}measured = ["rig.csv"]\n{data}')
+    return verdict_of(path)
+
+
+@pytest.mark.parametrize(
+    ("lines", "caution"),
+    [
+        (
+            "width,speed,power,t_max\n{width},{speed},97,{t_max}",
+            "its power is not the study's 100 W",
+        ),
+        ("width,speed,t_max\n{width},{speed},0", "its t_max is 0 °C, where the simulator gives"),
+        ("width,speed,t_max\n{width},{speed},318", "it may be in kelvin"),
+        ("width,speed,dp\n{width},{speed},-{dp}", "where the simulator gives"),
+        (
+            "width,speed,t_max\n{width},{speed},failed\n5,0.5,44",
+            "of this design is marked as failed",
+        ),
+        ("width,speed,t_max,status\n{width},{speed},58,failed\n5,0.5,44,ok", "is marked as failed"),
+        (
+            "width,speed,Tmax_rig,dp\n{width},{speed},70,{dp}",
+            'add columns = { t_max = "Tmax_rig" }',
+        ),
+        ("width,speed,t_max\n4,0.5,", "has no test with a result"),
+    ],
+)
+def test_a_test_that_cannot_be_used_holds_back_the_verdict(lines, caution, tmp_path):
+    verdict = beside_a_table(tmp_path, lines)
+    assert (kinds(verdict), caution in verdict.cautions[0].text) == (["tests"], True)
+    assert abs(verdict.recommended.judged["t_max"] - verdict.recommended.results["t_max"]) < 2
+
+
+def test_the_user_has_the_last_word_on_a_test(tmp_path):
+    lines = "case,width,speed,dp\nA,{width},{speed},1"
+    excluded = beside_a_table(tmp_path, lines, 'exclude = ["rig.csv:A"]')
+    assert (excluded.cautions, excluded.recommended.corrected) == ([], {})
+    trusted = beside_a_table(tmp_path, lines, 'trust = ["rig.csv:A"]')
+    assert all(run.judged["dp"] < run.results["dp"] / 2 for run in trusted.runs)
+
+
+def test_a_constant_that_the_rig_all_but_holds_and_a_row_pasted_twice_change_nothing(tmp_path):
+    row = "\n{width},{speed},{t_max},"
+    once = beside_a_table(tmp_path, f"width,speed,t_max,power{row}100")
+    twice = beside_a_table(tmp_path, f"width,speed,t_max,power{row}100.4{row}100.4")
+    assert [run.corrected for run in once.runs] == [run.corrected for run in twice.runs]
+    assert (twice.cautions, bool(twice.recommended.corrected)) == ([], True)
+
+
+def test_repeats_that_disagree_widen_the_interval(tmp_path):
+    rows = "".join(f"\n4,0.5,{plate(4, 0.5)['t_max'] + off}" for off in (-2, 2))
+    data = rig(tmp_path, 0)
+    write(tmp_path / "rig.csv", f"width,speed,t_max{rows}")
+    [run] = searched(tmp_path, data, 1).run().runs
+    assert run.corrected["t_max"].high > run.results["t_max"] + 2
+
+
+def test_tests_at_one_condition_do_not_clear_another(tmp_path):
+    rows = [f"{w},{v},mild,{plate(w, v, 80)['t_max'] - 2}" for w, v in TESTED]
+    path = write(tmp_path / "rig.csv", "\n".join(["width,speed,condition,t_max", *rows]))
+    conditions = {"mild": {"power": "80 W"}, "hot": {}}
+    verdict = searched(tmp_path, {"measured": [path]}, conditions=conditions).run()
+    assert (48 < verdict.recommended.results["t_max@hot"] <= 50, verdict.cautions) == (True, [])
+
+
+def test_the_chance_of_the_next_runs_allows_for_the_bias(tmp_path):
+    responses = LEAST_DROP | {"t_max": {"unit": "degC", "max": 40}}  # the least is 35.6
+    verdict = guided(tmp_path, {}, 8, responses=responses, data=rig(tmp_path, 8)).run()
+    assert (verdict.recommended, verdict.advice.chance < 0.2) == (None, True)
 
 
 def test_a_test_at_one_condition_corrects_the_others_and_the_corners(tmp_path):

@@ -61,6 +61,7 @@ def test_a_guide(guide, message, tmp_path):
     ("finer", "message"),
     [
         ('{ powr = "5 W" }', "finer.powr: .*Did you mean 'power'"),
+        ('{ power = "0.1 kW" }', "these are the study's own values"),
         ("true", "give the constants of the finer mesh"),
         ('"fine"', "give the constants of the finer mesh"),
         ('{ power = "high" }', "it is 'high' here, but 100 in the study"),

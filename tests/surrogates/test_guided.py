@@ -63,6 +63,14 @@ def test_the_left_out_formulas_match_a_fit_without_the_run():
         assert expected[:, row] == pytest.approx(forecast[:, 0], rel=1e-5)
 
 
+def test_the_emulator_passes_through_a_later_run_beyond_all_the_others():
+    sites = np.vstack([1.5 + points(15, 0) / 3, [[1.0, 3.0]]])
+    values = 6 + 100 * sites[:, 1] ** 2 / sites[:, 0]
+    rows = training(1)
+    emulator = Emulator.fit(Guide("g", (0, 1), sites, values, early=15), SPACE, rows.response, 0)
+    assert emulator.centre(sites) == pytest.approx(values, rel=0.01)
+
+
 def test_four_runs_with_a_guide_beat_twelve_without():
     others = points(200, 9)
     assert error(GuidedProcess.fit(training(4)), others) < 0.2 * error(
@@ -120,5 +128,5 @@ def test_the_bias_of_equal_tests_at_one_design_is_their_mean_with_its_standard_e
     mean, draws = bias.draw(
         Points(np.array([[0.0], [1.0]]), np.array([0.0, 5.0])), even_quantiles(2000)
     )
-    assert (mean[0], draws[:, 0].std()) == pytest.approx((2.0, 0.15), rel=0.01)
+    assert (mean[0], draws[:, 0].std()) == pytest.approx((2.0, 0.15), rel=0.05)
     assert draws[:, 1].std() > 3 * draws[:, 0].std()

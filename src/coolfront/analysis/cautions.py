@@ -11,14 +11,14 @@ from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.confirmation import unchecked_tests
 from coolfront.analysis.corners import unchecked
 from coolfront.analysis.evidence.repeats import scatter
-from coolfront.analysis.outstanding import finer_checks
+from coolfront.analysis.outranking import against_by_tests, against_by_the_finer_mesh
 from coolfront.analysis.selection import select
 from coolfront.arrays import Floats
 from coolfront.data.run import Run, results_of
 from coolfront.problem.problem import Problem
 from coolfront.problem.units import Quantity
 from coolfront.surrogates.base import LEAST_DESIGNS
-from coolfront.wording import amount, counted, gap, listed
+from coolfront.wording import amount, gap, listed
 
 Kind = Literal[
     "unchecked", "disagreement", "suspect", "placeholder", "scatter", "corners", "tests", "finer"
@@ -48,10 +48,10 @@ def find_cautions(assessment: Assessment, skill: dict[str, float]) -> list[Cauti
         *_within_errors(assessment, run),
         *_within_scatter(assessment, run),
         *_untested(assessment),
-        *_with_tests_unused(assessment),
-        *_not_on_the_finer_mesh(assessment, run),
         *(_doubted(assessment, run) or _may_be_a_fluke(assessment, run, skill)),
     ]
+    found += [("tests", text) for text in against_by_tests(assessment, run)]
+    found += [("finer", text) for text in against_by_the_finer_mesh(assessment, run)]
     if doubtful := [r for r in selection.front if r.maybe_placeholder]:
         other = run if run in doubtful else doubtful[0]
         name = other.maybe_placeholder or ""
@@ -103,36 +103,6 @@ def _untested(assessment: Assessment) -> list[tuple[Kind, str]]:
         "optimistic. `coolfront run` checks that, with one more run of `budget`."
     )
     return [("disagreement", text)] if rows else []
-
-
-def _with_tests_unused(assessment: Assessment) -> Iterator[tuple[Kind, str]]:
-    dataset = assessment.dataset
-    if dataset.unused_tests:
-        why = "The notes say why. Mend its rows, or take it out of `measured`."
-        yield "tests", f"No row of {listed(dataset.unused_tests)} counts as a test. {why}"
-    tested = dict.fromkeys(test.response for test in dataset.tests)
-    if names := [n for n in tested if n in dataset.problem.deciding and n not in dataset.corrected]:
-        how = "Simulate a tested design, or make more runs."
-        yield "tests", f"The tests of {listed(names)} have no simulated result to go by. {how}"
-
-
-def _not_on_the_finer_mesh(assessment: Assessment, run: Run) -> Iterator[tuple[Kind, str]]:
-    check = assessment.finer.checks.get(run.id)
-    if assessment.dataset.finer_check != "required" or (check and check.status == "done"):
-        return
-    if check and check.status == "failed":
-        how = "Mend the cause, and run again with --retry-failed."
-        yield "finer", f"It failed to solve on the finer mesh. {how} The failure: {check.failure}"
-    elif check or finer_checks(assessment):
-        how = "`coolfront run` does that once the search is over."
-        yield "finer", f"It has not been solved on the finer mesh. {how}"
-    else:
-        failed = counted(len(assessment.finer.overturned), "run")
-        how = "Give the limits a `margin`, or search on the finer mesh."
-        yield (
-            "finer",
-            f"It has not been solved on the finer mesh, where {failed} broke a limit. {how}",
-        )
 
 
 def _within_scatter(assessment: Assessment, run: Run) -> Iterator[tuple[Kind, str]]:

@@ -51,7 +51,11 @@ def confirmed_first(assessment: Assessment, chosen: list[Trial]) -> list[Trial]:
 
 def _tested_designs(assessment: Assessment) -> list[Floats]:
     """Those whose simulated result is less certain than the test. They get part of the budget."""
-    problem, state, tests = assessment.problem, assessment.state, assessment.dataset.tests
+    problem, state, tests = (
+        assessment.problem,
+        assessment.state,
+        assessment.dataset.tests.measurements,
+    )
     if not (tests := [test for test in tests if test.response in problem.deciding]):
         return []
     designs, simulated = (
@@ -65,7 +69,9 @@ def _tested_designs(assessment: Assessment) -> list[Floats]:
     made = np.sum(problem.space.distance_to_nearest(state.taken, designs) == 0)
     most = min(_MOST_TESTS_SOLVED, max(1, (assessment.settings.budget or np.inf) / 3))
     return list(
-        farthest(problem, designs[is_vague & problem.obeys(designs)], state.taken, int(most - made))
+        farthest(
+            problem, designs[is_vague & problem.admits(designs)], state.taken, int(most - made)
+        )
     )
 
 

@@ -61,35 +61,51 @@ def trust_in_guides(assessment: Assessment) -> dict[str, GuideTrust]:
             trust = found[emulator.name]
             trust.weight[key] = round(weights[emulator.name], 3)
             if len(training):
-                misses = emulator.centre(training.designs) - training.values
+                # Where the guide was run at the same designs, its fit need not stand in for it.
+                designs_of = training.designs[:, emulator.columns], emulator.process.designs
+                is_shared = emulator.process.space.distance_to_nearest(*designs_of) == 0
+                own = training.rows(is_shared) if is_shared.any() else training
+                misses = emulator.centre(own.designs) - own.values
                 trust.error[key] = float(np.sqrt(np.mean(misses**2)))
                 if training.is_positive and not is_temperature(training.response.unit):
-                    trust.relative_error[key] = float(
-                        np.sqrt(np.mean((misses / training.values) ** 2))
-                    )
+                    trust.relative_error[key] = float(np.sqrt(np.mean((misses / own.values) ** 2)))
     return found
 
 
 def notes_on_guides(assessment: Assessment, trusts: dict[str, GuideTrust]) -> list[str]:
-    problem, notes, due = assessment.problem, list[str](), guides_due(assessment)
-    for guide in assessment.dataset.guides:
-        trust, start = trusts[guide.name], f"The guide {guide.name}"
-        notes += guide.notes
-        if not guide.rows:
-            notes += [f"{start} has too few results to be of use."] * (guide.name not in due)
-            continue
-        seen = {column for rows in guide.rows.values() for column in rows.columns}
-        if unseen := [name for j, name in enumerate(problem.variables) if j not in seen]:
-            notes.append(
-                f"{start} does not see {listed(unseen)}. If it should, add to its `inputs`."
-            )
-        if lacking := [k for k in problem.fitted if problem.decides(k) and k not in guide.rows]:
-            notes.append(f"{start} does not cover {listed(lacking)}.")
-        if unused := [key for key in guide.rows if problem.fitted[key].kind not in ("gp", "auto")]:
-            notes.append(f'{start} is not used for {listed(unused)}, whose surrogate is not "gp".')
+    notes = shortcomings(assessment)
+    for name, trust in trusts.items():
         ignored = [key for key, weight in trust.weight.items() if weight < FOLLOWED]
         if ignored and trust.is_tested:
             others = any(t.weight.get(k, 0) >= FOLLOWED for t in trusts.values() for k in ignored)
             why = "do not bear it out" + ", or bear out another guide better" * others
-            notes.append(f"{start} was not followed for {listed(ignored)}: the runs {why}.")
+            notes.append(
+                f"The guide {name} was not followed for {listed(ignored)}: the runs {why}."
+            )
     return notes
+
+
+def shortcomings(assessment: Assessment) -> list[str]:
+    """What is known against each guide before any run of the reference."""
+    problem, notes, due = assessment.problem, list[str](), guides_due(assessment)
+    for guide in assessment.dataset.guides:
+        start = f"The guide {guide.name}"
+        notes += guide.notes
+        if not guide.rows:
+            why = "it needs three designs whose results differ"
+            notes += [f"{start} has too few results to be of use: {why}."] * (guide.name not in due)
+            continue
+        seen = {column for rows in guide.rows.values() for column in rows.columns}
+        if unseen := [name for j, name in enumerate(problem.variables) if j not in seen]:
+            notes.append(f"{start} does not see {listed(unseen)}.{_hint(guide, unseen, 'inputs')}")
+        if lacking := [k for k in problem.fitted if problem.decides(k) and k not in guide.rows]:
+            hint = _hint(guide, [problem.keys[key] for key in lacking], "outputs")
+            notes.append(f"{start} does not cover {listed(lacking)}.{hint}")
+        if unused := [key for key in guide.rows if problem.fitted[key].kind not in ("gp", "auto")]:
+            notes.append(f'{start} is not used for {listed(unused)}, whose surrogate is not "gp".')
+    return notes
+
+
+def _hint(guide: GuideData, names: list[str], key: str) -> str:
+    alike = [f"'{guide.look_alikes[name]}'" for name in names if name in guide.look_alikes]
+    return f" If its {alike[0]} is meant, map that under `{key}`." if alike else ""

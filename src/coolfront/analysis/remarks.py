@@ -130,7 +130,7 @@ def _on_the_pick(assessment: Assessment) -> Iterator[str]:
     if thin := [run.id for run in selection.within_error]:
         yield (
             f"{counted(len(thin), 'run')} kept off the front, for meeting a limit by less than "
-            f"the simulator's error: {listed(thin)}."
+            f"the possible error: {listed(thin)}."
         )
     if selection.closest is not None:
         across = " across the tolerances" * bool(problem.toleranced)

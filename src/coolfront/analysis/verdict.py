@@ -1,6 +1,5 @@
 """Everything that can be said of a study at one moment."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
@@ -16,7 +15,6 @@ from coolfront.analysis.outstanding import corner_checks, finer_checks, missing_
 from coolfront.analysis.remarks import remarks
 from coolfront.analysis.selection import Selection
 from coolfront.analysis.service import Service
-from coolfront.data.measurement import Measurement
 from coolfront.data.run import Run, results_of
 from coolfront.data.suggestion import Suggestion
 from coolfront.data.trial import PLANNED
@@ -62,7 +60,6 @@ class Verdict:
     # By run id, the results on the finer mesh; and the runs that break a limit only there.
     finer: dict[str, dict[str, float]]
     overturned: list[Run]
-    tests: Sequence[Measurement]
     # The recommended design's drawings and pictures, once a `run` has written them.
     files: list[Path] = field(default_factory=list)
     # Where a `run` has put these two: under other names, if another program held the old ones.
@@ -122,7 +119,6 @@ class Verdict:
             guides=guides,
             finer=assessment.finer.results,
             overturned=assessment.finer.overturned,
-            tests=dataset.tests,
         )
 
     @property

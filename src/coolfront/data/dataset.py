@@ -1,7 +1,7 @@
 """The runs that hold for today's study, from every source, and the training data that they give."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 from typing import Literal
@@ -10,7 +10,7 @@ import numpy as np
 
 from coolfront.arrays import Floats, Mask
 from coolfront.data.guides import GuideData
-from coolfront.data.measurement import Measurement
+from coolfront.data.measurement import Measurement, Tests
 from coolfront.data.observation import Status
 from coolfront.data.run import Run, measured_in, results_of
 from coolfront.data.trial import Trial
@@ -49,8 +49,9 @@ class Dataset:
     guides: Sequence[GuideData] = ()
     finer: Sequence[Run] = ()
     finer_check: Literal["required", "automatic"] | None = None
-    tests: Sequence[Measurement] = ()
-    unused_tests: Sequence[str] = ()  # the tables of tests in which no row is of today's study
+    tests: Tests = field(default_factory=Tests)
+    # The tests that are too far from the simulator to be used, each with the simulator's value.
+    doubted_tests: Sequence[tuple[Measurement, float]] = ()
 
     def having(self, status: Status) -> list[Run]:
         return [run for run in self.runs if run.status == status]

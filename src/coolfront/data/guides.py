@@ -1,7 +1,7 @@
 """What a guide has found: its runs, and the rows that they give the surrogates."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from coolfront.data.observation import Status
 from coolfront.data.run import Run
@@ -25,6 +25,8 @@ class GuideData:
     budget: int = 0
     runs: Sequence[Run] = ()
     notes: Sequence[str] = ()
+    # For a name of the study that it lacks, an unused one of its own that looks like it.
+    look_alikes: Mapping[str, str] = field(default_factory=dict)
 
     def having(self, status: Status) -> list[Run]:
         return [run for run in self.runs if run.status == status]

@@ -25,7 +25,7 @@ def tally(verdict: Verdict) -> str:
         if count := sum(run.status == status for run in verdict.runs):
             parts.append(f"{count} {status}")
     parts += [
-        f"{sum(bool(run.feasible) for run in done)} feasible",
+        f"{sum(bool(run.feasible) for run in done) - len(verdict.overturned)} feasible",
         f"{len(verdict.front)} on the front",
     ]
     used = "" if verdict.budget is None else f" Budget used: {verdict.spent} of {verdict.budget}."
@@ -64,31 +64,33 @@ def _correction(verdict: Verdict) -> str | None:
         for name in problem.measured
         if name in run.corrected
     ]
-    tables = listed(list(dict.fromkeys(test.table for test in verdict.tests)))
+    untested = listed([name for name in problem.limits if name not in run.corrected])
     return (
-        f"Going by the tests in {tables}, a real part {' and '.join(changes)}. The limits are "
-        "judged on these corrected figures, which are shown with their 90 % intervals."
-    )
+        f"Going by the tests, a real part {' and '.join(changes)}. The design is judged on these "
+        "corrected figures, which are shown with their 90 % intervals."
+    ) + f" No test bears on {untested}." * bool(untested)
 
 
 def _on_the_finer_mesh(verdict: Verdict) -> list[str]:
-    """Of the pick, and of the runs that it replaced."""
+    """Of the pick, and then of the runs that it replaced."""
     problem, pick, sentences = verdict.problem, verdict.selection.pick, []
-    others = [run for run in verdict.overturned if run is not pick]
-    for run in others + ([pick] if pick and pick.id in verdict.finer else []):
+    overturned = {run.id for run in verdict.overturned}
+    solved = (run for run in verdict.runs if run.id in verdict.finer)
+    for run in sorted(solved, key=lambda run: run is not pick):
         ends = problem.tightest_of(run.results), problem.tightest_of(verdict.finer[run.id])
         parts = []
         for name, response in problem.limits.items():
             default, finer = (found[scattered(name)] for found in ends)
             unit, slack = problem.unit_of(name), float(response.slack(default))
-            if name not in run.corrected and (run is pick or response.slack(finer) < 0):
-                parts.append(
-                    f"{name} {'passes' if slack >= 0 else 'misses'} by {gap(abs(slack), unit)}; "
-                    f"the finer mesh {_change(finer - default, unit)}"
-                )
-        start = "It" if run is pick else f"Run {run.id} is not recommended. It"
-        found = "".join(f" Its {part}." for part in parts)
-        sentences.append(f"{start} was solved again on a finer mesh.{found}")
+            spare = f"{'passes' if slack >= 0 else 'misses'} by {gap(abs(slack), unit)}"
+            parts.append(
+                f" As simulated, {name} {spare}; the finer mesh {_change(finer - default, unit)}."
+            )
+        start = "was solved again on a finer mesh" + ", and is no longer the best" * (
+            run is not pick
+        )
+        start = "breaks a limit on the finer mesh" if run.id in overturned else start
+        sentences.append(f"Run {run.id} {start}.{''.join(parts)}")
     return sentences
 
 
@@ -150,7 +152,7 @@ def _thin_margin(verdict: Verdict) -> str | None:
     if (run := verdict.selection.safer) is None:
         return "The margin is thin, and no run has a comfortable one."
     problem = verdict.problem
-    limited = ", ".join(f"{n} {amount(run.results[n], problem.unit_of(n))}" for n in problem.limits)
+    limited = ", ".join(f"{n} {amount(run.judged[n], problem.unit_of(n))}" for n in problem.limits)
     design = described(problem, run.design)
     return f"The margin is thin. Safer is run {run.id}: {design} ({limited})."
 

@@ -45,24 +45,20 @@ def margins(verdict: Verdict) -> Grid | None:
             margin = f"misses by {gap(short, unit)}" if short > 0 else spare
             margin += f" at {tightest.condition}" if tightest.condition else ""
             keys = verdict.problem.keys_of(name).values()
-            own = [found[key] for key in keys for found in (run.judged, finer) if found]
+            own = [x[key] for key in keys for x in (run.judged, finer) if x]
             if all(amount(tightest.value) != amount(x) for x in own):
                 margin += f", from {amount(tightest.value, unit)} at worst"
         if response.margin:
             limit += f", margin {gap(response.margin, unit)}"
-        others = [
-            f"{_interval(x)} {symbol(unit)}".strip() if (x := run.corrected.get(name)) else ""
-        ] * bool(run.corrected)
-        others += [amount(finer[name], unit)] if finer else []
+        corrected, band = run.corrected.get(name), bands.get(name)
+        known = {
+            "corrected by tests": f"{_interval(corrected)} {symbol(unit)}" if corrected else "",
+            "finer mesh": amount(finer.get(name), unit),
+            "model error": f"±{gap(band, unit)}" if band and not corrected else "",
+        }
+        found = [amount(value, unit), *(known[title].strip() for title in titles)]
         before = [amount(other.results[name], unit) for other in compared]
-        others += (
-            [f"±{gap(x, unit)}" if (x := bands[name]) and name not in run.corrected else ""]
-            if bands
-            else []
-        )
-        rows.append(
-            [name, amount(value, unit), *others, response.goal or "", limit, margin, *before]
-        )
+        rows.append([name, *found, response.goal or "", limit, margin, *before])
     header = ["", "simulated", *titles, "goal", "limit", "margin"]
     return Grid([*header, *(b.id for b in compared)], rows)
 

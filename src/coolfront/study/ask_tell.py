@@ -91,7 +91,7 @@ def _basis(assessment: Assessment, count: int) -> str:
     settings = assessment.settings.model_dump()
     known = [problem.model_dump(), settings, assessment.seed, runs, dataset.left_out, count]
     guides = [{key: own.values.tolist() for key, own in g.rows.items()} for g in dataset.guides]
-    return digest(*known, *guides, *map(astuple, dataset.tests))
+    return digest(*known, *guides, *map(astuple, dataset.tests.measurements))
 
 
 def _of_row(problem: Problem, trial: Trial, row: Run, scenario: Scenario) -> Suggestion:

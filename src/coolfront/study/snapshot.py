@@ -1,5 +1,6 @@
 """From a spec, its tables and the store's records to the dataset. Nothing here writes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -9,12 +10,13 @@ from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.evidence.correction import corrected
 from coolfront.data.dataset import Dataset
 from coolfront.data.guides import GuideData
+from coolfront.data.measurement import Tests
 from coolfront.data.observation import FINER
 from coolfront.data.records import Records
 from coolfront.data.screening import screened
 from coolfront.data.store import Store
 from coolfront.progress import Watcher
-from coolfront.sources.auxiliary.measured import Tests
+from coolfront.sources.auxiliary.measured import read_tests
 from coolfront.sources.auxiliary.stored import AuxiliaryRuns, auxiliary_runs
 from coolfront.sources.stored.runs import StoredRuns, stored_runs
 from coolfront.sources.table.answers import completed, with_suggestions, without_corners
@@ -70,7 +72,7 @@ class Snapshot:
         if imported.problem is not problem:
             spec = replace(spec, problem=imported.problem)
         read = _Read(
-            read_guides(spec, records.directory), Tests.read(spec.problem, data, spec.home)
+            read_guides(spec, records.directory), read_tests(spec.problem, data, spec.home)
         )
         return cls._of(spec, files, imported, records, watch, read)
 
@@ -85,15 +87,14 @@ class Snapshot:
         read: _Read,
     ) -> Self:
         stored = stored_runs(spec.setup(), records)
-        dataset = dataset_of(spec.sections.data, imported, stored, records)
+        dataset = dataset_of(spec.sections.data, imported, stored, records, read.tests.ids)
         auxiliary = {n: auxiliary_runs(s, records, stored) for n, s in spec.auxiliaries.items()}
         notes = [*dataset.notes, *read.tests.notes, *guide_hint(spec, stored, records.directory)]
         dataset = replace(
             dataset,
             notes=tuple(notes),
             guides=all_guides(spec, read.guides, stored, auxiliary),
-            tests=read.tests.measurements,
-            unused_tests=read.tests.unused,
+            tests=read.tests,
         )
         if FINER in auxiliary:
             is_asked = spec.sections.simulator.finer is not None
@@ -120,12 +121,18 @@ class Snapshot:
             return ImageAssessment(*common, spec, self.records.directory, self.watch)
         assessment = Assessment(*common)
         return (
-            replace(assessment, dataset=corrected(assessment)) if self.dataset.tests else assessment
+            replace(assessment, dataset=corrected(assessment))
+            if self.dataset.tests.measurements
+            else assessment
         )
 
 
 def dataset_of(
-    data: DataSettings, imported: Imported, stored: StoredRuns, records: Records
+    data: DataSettings,
+    imported: Imported,
+    stored: StoredRuns,
+    records: Records,
+    tests: Sequence[str] = (),
 ) -> Dataset:
     problem, tables = imported.problem, list(imported.tables.values())
     # An id must never change its meaning, so numbers are left to a table that uses them.
@@ -136,7 +143,7 @@ def dataset_of(
     named = {key: design for key, design in imported.left_out.items() if key in data.exclude}
     rows, solved, on_the_plan = taken_up(problem, rows, named, solved)
     set_aside = [f"{prefix}{solve.trial}" for solve in stored.aside.solves]
-    data.check_ids(imported.ids + [run.id for run in solved] + set_aside)
+    data.check_ids(imported.ids + [run.id for run in solved] + set_aside + [*tests])
     notes = stored.notes + imported.notes + on_the_plan
     excluded = [run for run in solved if run.id in data.exclude]
     solved = [run for run in solved if run.id not in data.exclude]

@@ -175,4 +175,4 @@ def plain(value: Any) -> Any:
         return list(map(plain, value))
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    return value.tolist() if hasattr(value, "tolist") else value
+    return value.tolist() if hasattr(value, "tolist") and not hasattr(value, "columns") else value

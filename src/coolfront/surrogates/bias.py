@@ -3,11 +3,12 @@
     test(x) - simulated(x) = constant + size * (smooth(x) + slope * simulated(x)) + noise
 
 Three tests cannot determine the size of the part that varies, so several compete by evidence.
-Shapes: n tests, m points, b sizes.
+Shapes: n tests, m points, b hypotheses.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -23,6 +24,9 @@ _CONSTANT = 10.0
 _LEAST_BIAS = 0.1
 # The noise of a test with no stated uncertainty, as a fraction of the varying part's size.
 _UNSTATED_NOISE = 0.3
+# Parts and mountings may scatter beyond any stated uncertainty: by this fraction of the typical
+# bias, with its prior probability.
+_SCATTERS = {0.0: 0.95, 1.0: 0.05}
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Bias:
         explained = whiteners @ self._covariance(self.tests, points)
         means = np.einsum("bi,bim->bm", whitened, explained)
         own = self._sizes[:, None] ** 2 * (1 + self._trend(points) ** 2) / 2 + self._constant**2
+        own += self._scatters[:, None] ** 2
         deviations = np.sqrt(np.maximum(own - np.sum(explained**2, axis=1), 0))
         # The golden ratio deals the levels out evenly, so that each size's tails are sampled.
         deal = np.argsort(np.argsort(quantiles)) * (np.sqrt(5) - 1) / 2 % 1
@@ -65,7 +70,11 @@ class Bias:
 
     @property
     def _sizes(self) -> Floats:
-        return np.array([self._typical * size for size in _SIZES])
+        return np.array([self._typical * size for size, _ in product(_SIZES, _SCATTERS)])
+
+    @property
+    def _scatters(self) -> Floats:
+        return np.array([self._typical * scatter for _, scatter in product(_SIZES, _SCATTERS)])
 
     @property
     def _constant(self) -> float:
@@ -77,11 +86,15 @@ class Bias:
         covariance = self._covariance(self.tests, self.tests)
         unstated = (_UNSTATED_NOISE * self._sizes[:, None]) ** 2 * (1 - self.is_stated)
         diagonal = np.einsum("bii->bi", covariance)
-        diagonal += self.variances + unstated + 1e-10 * diagonal
+        diagonal += self.variances + unstated + self._scatters[:, None] ** 2 + 1e-10 * diagonal
         whiteners = np.linalg.inv(np.linalg.cholesky(covariance))
         whitened = whiteners @ self.differences
         evidence = np.sum(np.log(whiteners.diagonal(0, 1, 2)) - whitened**2 / 2, axis=1)
-        return whiteners, whitened, softmax(evidence + np.log(list(_SIZES.values())))
+        return (
+            whiteners,
+            whitened,
+            softmax(evidence + np.log(np.outer([*_SIZES.values()], [*_SCATTERS.values()])).ravel()),
+        )
 
     def _trend(self, points: Points) -> Floats:
         centred = points.simulated - self.tests.simulated.mean()

@@ -3,27 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.special import ndtri
 
 from coolfront.analysis.evidence.evidence import Evidence
-from coolfront.arrays import Floats
+from coolfront.analysis.evidence.plausibility import is_far_off
+from coolfront.arrays import Columns, Floats
 from coolfront.data.dataset import Dataset
 from coolfront.data.measurement import Measurement
 from coolfront.data.run import results_of
+from coolfront.problem.problem import Problem
 from coolfront.problem.units import is_temperature
 from coolfront.surrogates.base import INTERVAL, even_quantiles, interval_of, predictive_interval
 from coolfront.surrogates.bias import Bias, Points
 from coolfront.surrogates.forecaster import Interval
 
 _DRAWS = 400
+# At a condition that was not tested, one sample in so many has no bias, so that the interval
+# holds the simulated value: tests elsewhere cannot clear a design that fails there.
+_ONE_IN = 4
 # Two conditions lie this far apart, where the space is 1 wide.
 _BETWEEN_CONDITIONS = 1.0
 
 
 @dataclass(frozen=True)
-class Simulated:
+class Simulated(Columns):
     """The simulator's value at each test: a run's own, or else a forecast, or else NaN.
 
     `deviations` is the standard deviation of a forecast, and 0 for a run.
@@ -59,14 +65,28 @@ def corrected(evidence: Evidence) -> Dataset:
         return dataset
     designs, simulated = dataset.designs(done), results_of(done, problem.fitted)
     centres, draws = dict(simulated), {}
-    for index, name in enumerate(problem.measured):
-        tests = [test for test in dataset.tests if test.response == name]
+    doubted: list[tuple[Measurement, float]] = []
+    for index, (name, response) in enumerate(problem.measured.items()):
+        if not (tests := [test for test in dataset.tests.measurements if test.response == name]):
+            continue
         levels = np.random.default_rng(index).permutation(even_quantiles(_DRAWS))
         keys = problem.keys_of(name)
         own = np.concatenate([simulated[key] for key in keys.values()])
-        if tests and (correction := _Correction(evidence, name, tests, own)).is_known:
+        at_tests = Simulated.at(evidence, tests)
+        is_used = np.isfinite(at_tests.values) & np.isfinite(own).any()
+        for row in np.flatnonzero(is_used):
+            test, value = tests[row], float(at_tests.values[row])
+            # A forecast is given the benefit of its own doubt.
+            nearest = np.clip(test.value, *(value + at_tests.deviations[row] * ndtri(INTERVAL)))
+            if not test.trusted and is_far_off(response, test.value, nearest, own):
+                is_used[row] = False
+                doubted += [(test, value)]
+        if is_used.any():
+            used = list(compress(tests, is_used)), at_tests.rows(is_used)
+            correction = _Correction(problem, name, *used, own)
             for condition, key in keys.items():
                 centres[key], draws[key] = correction(designs, condition, simulated[key], levels)
+    dataset = replace(dataset, doubted_tests=doubted)
     if not draws:
         return dataset
     results, samples = (problem.complete(designs, centres | own) for own in ({}, draws))
@@ -94,14 +114,11 @@ def corrected(evidence: Evidence) -> Dataset:
 class _Correction:
     """Of one response, over all its conditions. `runs` holds its simulated values."""
 
-    evidence: Evidence
+    problem: Problem
     name: str
     tests: list[Measurement]
+    simulated: Simulated
     runs: Floats
-
-    @property
-    def is_known(self) -> bool:
-        return bool(np.isfinite(self._simulated.values).any() and np.isfinite(self.runs).any())
 
     def __call__(
         self, designs: Floats, condition: str, values: Floats, levels: Floats
@@ -109,35 +126,28 @@ class _Correction:
         """The corrected values, and their samples."""
         points = self._points(designs, [condition] * len(designs), values)
         mean, draws = self._bias.draw(points, levels)
+        if all(test.condition != condition for test in self.tests):
+            draws[::_ONE_IN] = 0
         if self._is_relative:
             return values * np.exp(mean), values * np.exp(draws)
         return values + mean, values + draws
 
     @cached_property
-    def _simulated(self) -> Simulated:
-        return Simulated.at(self.evidence, self.tests)
-
-    @cached_property
     def _is_relative(self) -> bool:
         """A pressure drop is off by a factor, and a temperature by so many degrees."""
-        response = self.evidence.problem.responses[self.name]
-        values = np.hstack([self.runs, self._simulated.values, [t.value for t in self.tests]])
+        response = self.problem.responses[self.name]
+        values = np.hstack([self.runs, self.simulated.values, [t.value for t in self.tests]])
         is_a_size = not (is_temperature(response.unit) or response.may_cross_zero)
         return bool(is_a_size and np.nanmin(values) > 0)
 
     @cached_property
     def _bias(self) -> Bias:
-        is_known = np.isfinite(self._simulated.values)
-        tests = [test for test, known in zip(self.tests, is_known, strict=True) if known]
-        simulated, deviations = (
-            self._simulated.values[is_known],
-            self._simulated.deviations[is_known],
-        )
+        tests, simulated, deviations = self.tests, self.simulated.values, self.simulated.deviations
         measured = np.array([test.value for test in tests])
         stated = np.array([test.uncertainty or 0.0 for test in tests])
         if self._is_relative:
             stated, deviations = stated / measured, deviations / simulated
-        designs = self.evidence.problem.space.encode(test.design for test in tests)
+        designs = self.problem.space.encode(test.design for test in tests)
         return Bias(
             self._points(designs, [test.condition for test in tests], simulated),
             self._scaled(measured) - self._scaled(simulated),
@@ -147,7 +157,7 @@ class _Correction:
         )
 
     def _points(self, designs: Floats, conditions: list[str], values: Floats) -> Points:
-        problem = self.evidence.problem
+        problem = self.problem
         is_at = np.array(conditions)[:, None] == problem.condition_names
         apart = is_at * _BETWEEN_CONDITIONS / np.sqrt(2)
         return Points(np.hstack([problem.space.positions(designs), apart]), self._scaled(values))

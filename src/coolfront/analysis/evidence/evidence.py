@@ -13,10 +13,10 @@ from coolfront.analysis.evidence.finer import FinerMesh
 from coolfront.arrays import Floats, Indices
 from coolfront.data.corners import fails_at, returned, unsolved
 from coolfront.data.dataset import Dataset, TrainingRows
-from coolfront.data.run import Run, results_of
+from coolfront.data.run import Run, judged_results, results_of
 from coolfront.data.trial import PLANNED
 from coolfront.problem.problem import Problem
-from coolfront.problem.service import biased
+from coolfront.problem.service import biased, tightest
 from coolfront.search.strategy import Learner, SearchSettings, SearchState, Strategy
 
 _CLOSE_BY = 0.1  # in the unit cube
@@ -81,10 +81,11 @@ class Evidence:
         rows, bands = self._bands
         return {name: values[[rows[run.id] for run in runs]] for name, values in bands.items()}
 
-    def errors(self, runs: Sequence[Run]) -> dict[str, Floats]:
+    def errors(self, runs: Sequence[Run], fearing: bool = True) -> dict[str, Floats]:
         """By how much each limited response may truly be worse than it is judged to be.
 
         Where tests correct a response, their interval takes the place of a built-in model's band.
+        `fearing` counts what a run may yet lose on the finer mesh.
         """
         bands, errors = self.bands(runs), dict[str, Floats]()
         for name, response in self.problem.limits.items():
@@ -96,7 +97,7 @@ class Evidence:
                 found.append(response.slack(ends[:, 0]) - response.slack(ends).min(axis=1))
             elif name in bands:  # a band includes what the finer mesh has shown
                 found.append(np.maximum(bands[name] - self.finer.loss(runs, name), 0))
-            if (feared := self.finer.feared(runs, name)).any():
+            if fearing and (feared := self.finer.feared(runs, name)).any():
                 found.append(feared)
             errors |= {name: np.max(found, axis=0)} if found else {}
         return errors
@@ -187,11 +188,12 @@ class Evidence:
 
     def _allowances(self, runs: Sequence[Run]) -> dict[str, Floats]:
         """What the search must add to a forecast of the simulator before it meets a limit."""
-        allowances = self.errors(runs)
-        for name in allowances.keys() & self.dataset.corrected:
-            allowances[biased(name)] = np.array([r.judged[name] - r.results[name] for r in runs])
-        for name in allowances.keys() & self.problem.limits:
-            allowances[name] = allowances[name] + self.finer.loss(runs, name)
+        allowances = self.errors(runs, fearing=False)
+        for name, response in self.problem.limits.items():
+            simulated, judged = results_of(runs, [name])[name], judged_results(runs, [name])[name]
+            loss = self.finer.loss(runs, name) + self.finer.feared(runs, name)
+            if (bias := tightest(response, [judged - loss, judged + loss]) - simulated).any():
+                allowances |= {name: allowances.get(name, 0 * bias), biased(name): bias}
         return allowances
 
     def _failed_corners(self) -> Iterator[Floats]:

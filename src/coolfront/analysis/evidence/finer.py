@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -43,19 +44,17 @@ class FinerMesh:
     def losses(self) -> dict[str, dict[str, float]]:
         """By id, how much of its room to each limit a run loses on the finer mesh.
 
-        It loses none in a response that tests correct, since their bias includes the mesh's.
+        Tests elsewhere include a mesh's error in their bias, so a run loses only what goes beyond
+        their correction. A test of its own design outranks the finer mesh.
         """
-        problem, found = self.dataset.problem, {}
+        problem, found = self.dataset.problem, dict[str, dict[str, float]]()
         for run in self._solved:
-            ends = problem.tightest_of(run.results), problem.tightest_of(self.results[run.id])
-            slacks = {
-                n: [r.slack(x[scattered(n)]) for x in ends] for n, r in problem.limits.items()
-            }
-            found[run.id] = {
-                name: max(float(default - finer), 0.0)
-                for name, (default, finer) in slacks.items()
-                if name not in run.corrected
-            }
+            ends = [problem.tightest_of(x) for x in (run.results, run.judged, self.results[run.id])]
+            found[run.id] = {}
+            for name in problem.limits.keys() - self._tested(run):
+                slacks = (float(problem.limits[name].slack(x[scattered(name)])) for x in ends)
+                default, corrected, finer = slacks
+                found[run.id][name] = max(min(default, corrected) - finer, 0.0)
         return found
 
     @cached_property
@@ -64,7 +63,7 @@ class FinerMesh:
         problem = self.dataset.problem
 
         def breaks(run: Run, name: str, loss: float) -> bool:
-            tightest = problem.tightest_of(run.results)[scattered(name)]
+            tightest = problem.tightest_of(run.judged)[scattered(name)]
             return bool(problem.limits[name].slack(tightest) < loss)
 
         solved = (run for run in self._solved if run.feasible)
@@ -82,3 +81,14 @@ class FinerMesh:
     def _solved(self) -> list[Run]:
         done = (run for run in self.dataset.having("done") if run.id in self.checks)
         return [run for run in done if self.checks[run.id].status == "done"]
+
+    def _tested(self, run: Run) -> set[str]:
+        """The responses that were measured on its own design, at every condition."""
+        problem, tests = self.dataset.problem, self.dataset.tests.measurements
+        is_own = problem.space.same(
+            problem.space.encode(t.design for t in tests), self.dataset.designs([run])
+        )
+        tested = {problem.keys_of(t.response)[t.condition] for t in compress(tests, is_own)}
+        return {
+            name for name in problem.limits if tested.issuperset(problem.keys_of(name).values())
+        }

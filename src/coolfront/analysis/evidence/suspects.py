@@ -66,7 +66,7 @@ def _in_response(evidence: Evidence, name: str, find: Outliers) -> list[tuple[Ru
         own = originals.get(runs[row].id, {}).get(name, values[row])
         given, suggested = (amount(x, response.unit) for x in (own, expected))
         reason = f"{name} is {given}, where the other runs{and_guide} suggest {suggested}"
-        slip = _unit_slip(evidence.problem.keys[name], response, values[row], expected, span)
+        slip = unit_slip(evidence.problem.keys[name], response, values[row], expected, span)
         size = abs(values[row] - expected) / (span or 1)
         found.append((row, Suspect(f"{reason}{slip}.", size, size > GROSS_ERROR)))
     groups = evidence.repeats
@@ -119,7 +119,7 @@ def _ruled_out(model: GaussianProcess, training: Training, rows: Indices) -> dic
     return dict(zip(rows[wrong].tolist(), forecast.centre[wrong].tolist(), strict=True))
 
 
-def _unit_slip(name: str, response: Response, value: float, expected: float, span: float) -> str:
+def unit_slip(name: str, response: Response, value: float, expected: float, span: float) -> str:
     for slip, mended in _slips(name, response, value).items():
         if abs(mended - expected) < 0.25 * min(span, abs(expected)):
             return f"; it may be in {slip}"

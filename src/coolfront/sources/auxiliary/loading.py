@@ -89,6 +89,8 @@ def _own_solver(
                 raise InputError(f"'{name}' is not a constant of the study. {hint}")
             converted[name] = _like(constant, problem.every_constant.get(name))
     own = _with_constants(problem, converted, problem.measured)
+    if constants and all(own.inputs({}, at) == problem.inputs({}, at) for at in problem.scenarios):
+        raise InputError("these are the study's own values, so nothing would differ. Change one.")
     if constants:
         # With the study's rules and formulas, which are why a model may be given other names.
         whole = own.replacing(responses=problem.responses, rules=problem.rules)
@@ -141,7 +143,10 @@ def _checked(solver: Auxiliary, guide: GuideSettings) -> Auxiliary:
         solver.inputs(trial_designs(solver.problem)[0], solver.problem.scenarios[0])
         for name, response in solver.problem.measured.items():
             unit = guide.units.get(response.source(name), "")
-            Quantity(1.0, unit).to(response.unit, response.difference)
+            try:
+                Quantity(1.0, unit).to(response.unit, response.difference)
+            except InputError as error:
+                raise InputError(f"for the response {name}, {error}") from error
     return solver
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from coolfront.arrays import Floats
-from coolfront.errors import EntryError, nearest_hint
+from coolfront.errors import EntryError, InputError, at_entry, nearest_hint
 from coolfront.problem.entry import explain
 from coolfront.problem.formulas.formula import names_in
 from coolfront.problem.problem import Problem
@@ -32,11 +32,16 @@ class InputMap:
     @classmethod
     def of(cls, problem: Problem, inputs: Mapping[str, str]) -> Self:
         """Errors are placed at the key of the input."""
+        study = problem
         entries, renamed, computed = {*problem.variables, *problem.every_constant}, {}, {}
         for name, text in inputs.items():
             if text.strip() in entries:
                 renamed[name] = text.strip()
                 continue
+            with at_entry(name):
+                for used in sorted({*names_in(text)} - entries - {"pi", *study.responses}):
+                    hint = nearest_hint(used, sorted(entries | study.formulas.keys()))
+                    raise InputError(f"'{used}' is not a name of the study. {hint}")
             formula = {(key := f"input {name}"): Response(formula=text)}
             try:
                 problem = problem.replacing(responses=problem.responses | formula)

@@ -24,8 +24,9 @@ from coolfront.sources.stored.changes import Changes
 from coolfront.sources.stored.runs import StoredRuns
 from coolfront.sources.stored.setup import Setup
 from coolfront.sources.stored.solver_units import SolverUnits
+from coolfront.sources.table.columns import look_alike
 from coolfront.surrogates.base import LEAST_DESIGNS, Guide
-from coolfront.wording import counted
+from coolfront.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,18 @@ def guide_data(name: str, problem: Problem, stored: AuxiliaryRuns, budget: int) 
             f"The guide {name} failed at {len(failed)} of {counted(len(runs), 'design')}, at no "
             f"cost. In {next(iter(failed[-1].stored)).folder}: {failed[-1].failure}"
         )
-    done = sum(run.status == "done" for run in runs)
-    return GuideData(name, rows, done, budget, stored.runs, notes)
+    done = [run for run in runs if run.status == "done"]
+    if gaps := {
+        key: len(done) - len(own.values) for key, own in rows.items() if len(own.values) < len(done)
+    }:
+        counts = listed([f"{key} in {counted(count, 'run')}" for key, count in gaps.items()])
+        notes.append(f"The guide {name} gave no usable value of {counts}.")
+    own = stored.solver.simulator.output_names or {
+        n for run in done[:1] for n in run.stored[0].outputs
+    }
+    spare = sorted({*own} - {r.source(n) for n, r in stored.solver.problem.measured.items()})
+    alike = {n: other for n in problem.measured if (other := look_alike(n, spare))}
+    return GuideData(name, rows, len(done), budget, stored.runs, notes, alike)
 
 
 def check_returned(stored: AuxiliaryRuns, outputs: dict[str, str]) -> None:

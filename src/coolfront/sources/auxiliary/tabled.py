@@ -21,7 +21,7 @@ from coolfront.problem.space import Space
 from coolfront.problem.variable import Variable
 from coolfront.sources.auxiliary.mapping import InputMap, check_outputs
 from coolfront.sources.auxiliary.settings import GuideSettings
-from coolfront.sources.table.columns import Binding, settings_of
+from coolfront.sources.table.columns import Binding, look_alike, settings_of
 from coolfront.sources.table.scenarios import CONDITION_COLUMN
 from coolfront.surrogates.base import LEAST_DESIGNS, Guide
 from coolfront.surrogates.guided.emulator import Emulator
@@ -63,13 +63,18 @@ def tabled_guide(name: str, problem: Problem, guide: GuideSettings, table: Table
                 rows[key] = _guide(name, mapped, own, values[kept], problem.fitted[key], condition)
                 is_used[kept] = True
     notes = []
-    if unused := len(table.rows) - int(is_used.sum()):
-        why = "failed, incomplete, of another choice or condition"
-        why += f", or beyond the {MOST_GUIDE_ROWS} that a guide keeps" * (
-            unused > 0 and len(table.rows) > MOST_GUIDE_ROWS
+    if (unused := len(table.rows) - int(is_used.sum())) and rows:
+        why = "failed, incomplete, or of another choice or condition"
+        why += f", or beyond the {MOST_GUIDE_ROWS} that it keeps" * (
+            len(table.rows) > MOST_GUIDE_ROWS
         )
         notes.append(f"The guide {name} has {counted(unused, 'row')} left out, as {why}.")
-    return GuideData(name, rows, int(is_used.sum()), notes=notes)
+    study = [*problem.variables, *problem.measured]
+    spare = [
+        c.name for c in table.columns if c.name not in (*inputs, *guide.outputs.values(), *study)
+    ]
+    alike = {n: column for n in study if (column := look_alike(n, spare))}
+    return GuideData(name, rows, int(is_used.sum()), notes=notes, look_alikes=alike)
 
 
 def _with_units(table: Table, units: Mapping[str, str]) -> Table:

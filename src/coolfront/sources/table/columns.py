@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from coolfront.errors import InputError, nearest_hint
@@ -15,6 +16,7 @@ from coolfront.problem.units import conversion, tidy
 from coolfront.problem.variable import Value, Variable
 from coolfront.tables import Column, Row, Table
 from coolfront.tables.cells import is_blank, is_failure
+from coolfront.tables.headers import fold
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,15 @@ def column_name(name: str, entry: Measured) -> str:
     """A response of one condition shares its output's column with those of the others."""
     shared = entry.output if isinstance(entry, Response) and entry.condition else None
     return entry.column or shared or name
+
+
+def look_alike(name: str, others: Sequence[str]) -> str | None:
+    """The one of the others that is this name misspelt, or with something added."""
+    folded = {fold(other): other for other in others}
+    longer = [key for key in folded if fold(name) in key and len(fold(name)) > 1]
+    return next(
+        (folded[key] for key in get_close_matches(fold(name), folded, 1, 0.8) + longer), None
+    )
 
 
 def as_cell(value: Value | None) -> float | str:

@@ -50,7 +50,7 @@ def row_scenarios(problem: Problem, table: Table, waiting: Sequence[bool]) -> li
     labels = [row.cells[column.index] if column else "" for row in table.rows]
     constants = {c: problem.constants_at(c) for c in problem.condition_names}
     scenarios: list[Scenario | str] = []
-    rows = zip(_constant_cells(problem, table), labels, waiting, strict=True)
+    rows = zip(constant_cells(problem, table), labels, waiting, strict=True)
     for cells, label, is_waiting in rows:
         named = [c for c in constants if label.casefold() in ("", c.casefold())]
         found = [_scenario(problem, c, constants[c], cells) for c in named]
@@ -71,7 +71,7 @@ def foreign_constants(problem: Problem, table: Table) -> list[str | None]:
     """For each row, why its constants are those of none of the conditions."""
     constants = {c: problem.constants_at(c) for c in problem.condition_names}
     reasons: list[str | None] = []
-    for cells in _constant_cells(problem, table):
+    for cells in constant_cells(problem, table):
         found = [_scenario(problem, c, own, cells) for c, own in constants.items()]
         if not set(found).isdisjoint(problem.scenarios):
             reasons.append(None)
@@ -131,7 +131,7 @@ def _sign_of(entry: Toleranced, drawn: float, given: float) -> int | None:
     return sign if abs(off - sign) <= (_WIDEST_ROUNDING if is_typed else _ROUNDING) else None
 
 
-def _constant_cells(problem: Problem, table: Table) -> list[Cells]:
+def constant_cells(problem: Problem, table: Table) -> list[Cells]:
     rows: list[Cells] = [{} for _ in table.rows]
     for name, constant in problem.every_constant.items():
         binding, is_number = Binding.find(table, name, constant), constant.quantity.is_number

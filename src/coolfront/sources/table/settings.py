@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from coolfront.errors import EntryError, nearest_hint
+from coolfront.errors import EntryError, InputError, nearest_hint
 from coolfront.problem.entry import Entry
 from coolfront.problem.variable import as_list
 from coolfront.tables import Table, read_table
@@ -22,6 +22,8 @@ class TableSettings(Entry):
     @model_validator(mode="before")
     @classmethod
     def _read_shorthand(cls, written: Any) -> Any:
+        if hasattr(written, "columns"):
+            raise InputError("a data frame cannot stand here. Save it as a file, and name that.")
         return {"file": written} if isinstance(written, str) else written
 
     def read(self, home: Path) -> Table:

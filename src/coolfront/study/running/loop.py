@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Mapping
 
 from coolfront.analysis.confirmation import confirmed_first
+from coolfront.analysis.guidance import shortcomings
 from coolfront.analysis.outstanding import corner_checks
 from coolfront.data.dataset import Dataset
 from coolfront.data.observation import FINER, REFERENCE
@@ -46,7 +47,7 @@ class Coordinator:
         self._auxiliary = AuxiliaryQueue(snapshot.spec.auxiliaries, store)
         self._outage = Outage()
         self._fault: CoolfrontError | None = None
-        self._may_choose, self._is_once = True, False
+        self._may_choose, self._is_once, self._has_chosen = True, False, False
 
     def run(self, once: bool = False) -> None:
         """Go on until the budget is spent or nothing is left to try; or make one round."""
@@ -146,6 +147,9 @@ class Coordinator:
         tasks = auxiliary.leading(assessment) if has_room or not self._has_a_solver else []
         if (tasks := tasks or auxiliary.following(assessment, made)) or not self._has_a_solver:
             return tasks
+        for note in shortcomings(assessment) if not self._has_chosen else ():
+            self._tell(note)  # while there is time to stop and mend the guide
+        self._has_chosen = True
         checks = corner_checks(assessment, is_last=False)
         if has_room and not checks:
             count = max(assessment.settings.batch or 1, -(-self._room // len(problem.scenarios)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from coolfront.analysis.outstanding import Outstanding
 from coolfront.data.dataset import Dataset
-from coolfront.data.observation import REFERENCE, Observation
+from coolfront.data.observation import FINER, REFERENCE, Observation
 from coolfront.data.run import Run
 from coolfront.data.store import Store
 from coolfront.data.trial import StoredTrial, Trial
@@ -32,6 +32,8 @@ class Task:
     def name(self) -> str:
         """As in "run 7", or "run 7 of the guide plate"."""
         source = self.solve.source
+        if source == FINER:
+            return self.trial.why.removeprefix("run ")
         return f"{abs(self.solve.trial)}" + f" of the {source}" * (source != REFERENCE)
 
 

@@ -6,13 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Indices
 from coolfront.problem.response import Response
 from coolfront.problem.space import Space
 from coolfront.surrogates.base import Guide, Training
 from coolfront.surrogates.gp import GaussianProcess
 from coolfront.surrogates.gp.floor import uncut
 from coolfront.surrogates.gp.kernel import Coded
+
+_SURPRISING = 1e-5  # a tail probability
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,19 @@ class Emulator:
 
     @classmethod
     def fit(cls, guide: Guide, space: Space, response: Response, seed: int) -> Self:
-        """The guide's later runs sharpen it, but leave its hyperparameters as they were."""
+        """The guide's later runs leave its hyperparameters as they were, unless they surprise."""
         designs = guide.designs[:, guide.columns]
         training = Training.of(_subspace(space, guide.columns), designs, guide.values, response)
-        early = _fitted(_ByContent(training.rows(np.s_[: guide.early])), seed)
-        training = training.rows(np.delete(np.arange(len(training)), list(early.outliers)))
-        values, span = uncut(training)
-        fields = training.space, training.designs, values, span, early.settings[:1]
-        return cls(guide.name, guide.columns, GaussianProcess(*fields, np.zeros(len(values))))
+        model = _fitted(_ByContent(training.rows(np.s_[: guide.early])), seed)
+        if len(surprises := _surprises(model, training.rows(np.s_[guide.early :]))):
+            model = _fitted(
+                _ByContent(training.rows(np.s_[: guide.early + surprises[-1] + 1])), seed
+            )
+        training = training.rows(np.delete(np.arange(len(training)), list(model.outliers)))
+        # The warp is relative to the span, so that has to stay the one that it was fitted on.
+        values, noise = uncut(training)[0], np.zeros(len(training))
+        fields = training.space, training.designs, values, model.span, model.settings[:1], noise
+        return cls(guide.name, guide.columns, GaussianProcess(*fields))
 
     def at(self, designs: Floats) -> Emulated:
         members, points = self.process.members, self.process.coded(designs[:, self.columns])
@@ -78,6 +85,18 @@ class Emulator:
     @property
     def _variance(self) -> float:
         return float(self.process.members.variance[0])
+
+
+def _surprises(model: GaussianProcess, later: Training) -> Indices:
+    """The rows beyond the model's span, or far in a tail of its forecast."""
+    if not len(later):
+        return np.empty(0, dtype=np.intp)
+    likeliest, normalised = (
+        replace(model, settings=model.settings[:1]),
+        model.span.inward(later.values),
+    )
+    tails = likeliest.predict(later.designs).tail(later.values, np.ones(len(later)))
+    return np.flatnonzero((normalised < 0) | (normalised > 1) | (tails < _SURPRISING))
 
 
 def _subspace(space: Space, columns: tuple[int, ...]) -> Space:

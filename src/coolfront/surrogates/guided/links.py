@@ -115,7 +115,7 @@ class Links:
     @cached_property
     def _warp(self) -> Warp:
         parameters = np.array(_warp_parameters(self.emulator))[:, None]
-        guide = self._span.inward(self.emulator.process.values)
+        guide = self._span.inward(self.emulator.process.values).clip(0, 1)
         return Warp.fitted(parameters, guide).of_members(self.priors.warp)
 
     @cached_property
