@@ -288,7 +288,7 @@ def test_a_result_can_be_told_for_a_solve_that_a_built_in_model_had_begun(tmp_pa
         simulator={"model": "cold_plate"},
         search={"budget": 1},
     )
-    monkeypatch.setattr("coolfront.study.running.loop.Coordinator._submit", lambda *_: 1 / 0)
+    monkeypatch.setattr("coolfront.study.running.dispatch.Dispatcher._submit", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         study.run()
     [begun] = study.verdict().runs

@@ -92,7 +92,7 @@ def test_a_solver_that_keeps_being_killed_is_retried_three_times_in_all(cluster)
 
 
 def test_what_the_cluster_does_is_never_charged_to_the_design(cluster, monkeypatch):
-    monkeypatch.setattr("coolfront.study.running.loop._FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr("coolfront.study.running.dispatch._FIRST_PAUSE_SECONDS", 0)
     jobs = cluster()
     for state in ("NF", "PR", "NF", "PR", "NF"):
         jobs.once(state)

@@ -6,7 +6,7 @@ import pytest
 from studies import PLATE, calls, edit, is_alive, plate, verdict_of, wait_for, write
 
 from coolfront import CoolfrontError, InputError, SolverError, Study
-from coolfront.study.running import loop
+from coolfront.study.running import dispatch
 
 SOLVER = """
 import json, os, pathlib, subprocess, sys, time
@@ -28,7 +28,7 @@ READ = 'read = { file = "post/*/value.dat", column = "max(T)", unit = "K" }, dif
 @pytest.fixture
 def study(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME_OF_TEST", str(tmp_path))
-    monkeypatch.setattr(loop, "_FIRST_PAUSE_SECONDS", 0.0)
+    monkeypatch.setattr(dispatch, "_FIRST_PAUSE_SECONDS", 0.0)
 
     def make(extra="", settings="", budget=2, entries=PLATE, arguments=()):
         write(tmp_path / "case/solve.py", SOLVER.replace("EXTRA", extra))

@@ -145,7 +145,7 @@ def test_a_simulator_solves_a_planned_repeat_of_a_finished_row(tmp_path):
 def test_a_row_that_is_deleted_before_its_turn_is_not_solved(tmp_path, monkeypatch):
     table_study(tmp_path, PLAN)
     study = Study.load(function_study(tmp_path, 3, entries=PLATE + TABLE))
-    monkeypatch.setattr("coolfront.study.api.open_executor", lambda *_: 1 / 0)
+    monkeypatch.setattr("coolfront.study.api.open_executors", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         study.run()
     edit(tmp_path / "runs.csv", "A,3,0.5,,\n", "")

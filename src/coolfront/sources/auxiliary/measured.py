@@ -112,9 +112,7 @@ class _Rig:
                     if math.isfinite(x) and n in problem.measured_at(condition)
                 ]
         if failed:
-            notes.append(
-                f"Marked as failed, and so no measure of the bias: {listed([key for key, _ in failed])}."
-            )
+            notes.append(f"Tests that are marked as failed: {listed([key for key, _ in failed])}.")
         how = "Correct the row, or list it under `exclude`."
         objections = [
             f"The test {listed(keys)} is not used, as {why}. {how}" for why, keys in unused.items()
