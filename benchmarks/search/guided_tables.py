@@ -12,8 +12,9 @@ from pathlib import Path
 
 import numpy as np
 from cheap_models import GRADES, cheap
-from guided import GUIDED, guided_study
-from guided_peers import mfk_forecasts
+from guided import GUIDED, guide_designs, guided_study
+from guided_peers import evaluated, mfk_forecasts
+from ours import study_of
 from peers import design_at
 from run import records
 from score import THERMAL, solve
@@ -71,9 +72,16 @@ def forecast_errors(problem, grade, seed, folder):
     return [np.sqrt(np.mean(np.log(x / true) ** 2, axis=0)) for x in (ours, peer)]
 
 
-def suggestion_seconds(problem, grade, folder):
-    """The CPU time of `ask` in a study under way, with the guide's run at the last design."""
+def suggestion_seconds(problem, grade, folder, as_a_table=False):
+    """The CPU time of `ask` in a study under way. A function is also run at the last design."""
     study, seconds = guided_study(problem, grade, 0, 30, folder), []
+    if as_a_table:
+        designs, path = guide_designs(problem, grade, 0, 1), folder.with_suffix(".csv")
+        results = evaluated(problem, cheap(problem, grade), designs).tolist()
+        rows = [[*designs[0], *study.spec.problem.responses]]
+        rows += [[*design.values(), *own] for design, own in zip(designs, results, strict=True)]
+        path.write_text("\n".join(",".join(map(str, row)) for row in rows))
+        study = study_of(problem, 0, "refine", 30, folder, guides={"cheap": {"table": path}})
     for _ in range(TIMED_AFTER + 6):
         started = time.process_time()
         [suggestion] = study.ask(1)
@@ -87,10 +95,10 @@ if __name__ == "__main__":
     with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
         folders = (Path(scratch) / str(n) for n in range(1000))
         for name, problem in THERMAL.items() if "time" in sys.argv else ():
-            alone, guided = (
-                suggestion_seconds(problem, g, next(folders)) for g in ("none", "close")
-            )
-            print(f"| {name} | {alone:.2f} | {guided:.2f} | {guided / alone:.2f} |", flush=True)
+            ways = ("none", False), ("close", True), ("close", False)
+            alone, *guided = (suggestion_seconds(problem, g, next(folders), t) for g, t in ways)
+            ratios = " | ".join(f"{seconds / alone:.2f}" for seconds in guided)
+            print(f"| {name} | {alone:.2f} | {ratios} |", flush=True)
         for grade in GRADES if "forecasts" in sys.argv else ():
             cases = ((problem, seed) for problem in THERMAL.values() for seed in range(SEEDS))
             ours, peer = np.hstack([forecast_errors(p, grade, s, next(folders)) for p, s in cases])

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
@@ -34,6 +35,7 @@ class Store:
     ) -> None:
         self._db, self.directory, self._lock = connection, directory, lock
         self.is_dispatching = False
+        self._last: tuple[tuple[int, int], Records] | None = None
 
     @classmethod
     def read(cls, directory: Path) -> Records:
@@ -85,11 +87,21 @@ class Store:
     def transaction(self) -> Iterator[None]:
         """No one else writes during this block, and all of its writes are committed or none."""
         self._write("BEGIN IMMEDIATE")
-        with self._db:
-            yield
-            self.check_lock()
+        try:
+            with self._db:
+                yield
+                self.check_lock()
+        finally:
+            self._last = None  # what was read meanwhile may have been rolled back
 
     def records(self) -> Records:
+        """They are read again only if this connection or another has written since."""
+        (version,) = self._db.execute("PRAGMA data_version").fetchone()
+        if self._last is None or self._last[0] != (version, self._db.total_changes):
+            self._last = (version, self._db.total_changes), self._read_records()
+        return replace(self._last[1], is_dispatching=self.is_dispatching)
+
+    def _read_records(self) -> Records:
         # Another process may be adding rows. Each refers only to rows that are read after it.
         vouches: dict[int, list[Vouch]] = {}
         for order, key, kind, name, value, fingerprint, after in self._all("vouches"):
@@ -101,10 +113,7 @@ class Store:
             for key, role, why, variables, forecast, *rest, _ in self._all("trials")
         }
         frames = [json.loads(cells) for _, cells in self._all("frames")]
-        handover = self.handover()
-        return Records(
-            self.directory, trials, observations, vouches, handover, frames, self.is_dispatching
-        )
+        return Records(self.directory, trials, observations, vouches, self.handover(), frames)
 
     def add_trial(self, trial: StoredTrial, is_auxiliary: bool = False) -> int:
         """The reference's trials count up from 1, and those of other sources down from -1."""

@@ -56,11 +56,11 @@ def _with_guides_run(
     snapshot: Snapshot, store: Store, workers: int | None, watch: Watcher
 ) -> Snapshot:
     """In a study by hand, coolfront still makes its guides' runs."""
-    if snapshot.auxiliary:
-        recover(store)
-        with open_executors(snapshot.spec, workers, None) as executors:
-            Coordinator(snapshot.refreshed(store), store, executors, watch).run()
-    return snapshot.refreshed(store)
+    if not snapshot.auxiliary:
+        return snapshot
+    recover(store)
+    with open_executors(snapshot.spec, workers, None) as executors:
+        return Coordinator(snapshot.refreshed(store), store, executors, watch).run()
 
 
 @dataclass(frozen=True, repr=False)
@@ -143,12 +143,12 @@ class Study:
                 queue_up(spec.setup(), store, trials, missing_conditions(snapshot.assessment))
                 try:
                     with open_executors(spec, workers, scheduler) as executors:
-                        Coordinator(snapshot.refreshed(store), store, executors, watch).run(once)
+                        snapshot = snapshot.refreshed(store)
+                        snapshot = Coordinator(snapshot, store, executors, watch).run(once)
                 except KeyboardInterrupt:
                     if cluster is None:  # batch jobs go on
                         hand_back(spec, store)
                     raise
-                snapshot = snapshot.refreshed(store)
                 return write_results(self._verdict(snapshot, []), snapshot, store)
 
     def ask(self, count: int | None = None) -> list[Suggestion]:

@@ -74,7 +74,7 @@ class Snapshot:
         read = _Read(
             read_guides(spec, records.directory), read_tests(spec.problem, data, spec.home)
         )
-        return cls._of(spec, files, imported, records, watch, read)
+        return cls._of(spec, files, imported, records, watch, read, {})
 
     @classmethod
     def _of(
@@ -85,10 +85,14 @@ class Snapshot:
         records: Records,
         watch: Watcher | None,
         read: _Read,
+        earlier: dict[str, AuxiliaryRuns],
     ) -> Self:
         stored = stored_runs(spec.setup(), records)
         dataset = dataset_of(spec.sections.data, imported, stored, records, read.tests.ids)
-        auxiliary = {n: auxiliary_runs(s, records, stored) for n, s in spec.auxiliaries.items()}
+        auxiliary = {
+            n: auxiliary_runs(s, records, stored, earlier.get(n))
+            for n, s in spec.auxiliaries.items()
+        }
         notes = [*dataset.notes, *read.tests.notes, *guide_hint(spec, stored, records.directory)]
         dataset = replace(
             dataset,
@@ -111,7 +115,9 @@ class Snapshot:
             return self
         if records.frames != self.records.frames:
             return self.take(self.spec, records, self.watch, self.files)
-        return self._of(self.spec, self.files, self.imported, records, self.watch, self.read)
+        return self._of(
+            self.spec, self.files, self.imported, records, self.watch, self.read, self.auxiliary
+        )
 
     @cached_property
     def assessment(self) -> Assessment:

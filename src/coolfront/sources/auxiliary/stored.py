@@ -5,6 +5,7 @@ simply made again.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -36,9 +37,13 @@ class AuxiliaryRuns:
     solver: Auxiliary
     runs: list[Run]
     units: SolverUnits
+    solves: Mapping[int, list[Observation]]  # by trial, those of today's solver, as stored
 
 
-def auxiliary_runs(solver: Auxiliary, records: Records, reference: StoredRuns) -> AuxiliaryRuns:
+def auxiliary_runs(
+    solver: Auxiliary, records: Records, reference: StoredRuns, earlier: AuxiliaryRuns | None = None
+) -> AuxiliaryRuns:
+    """The runs of an `earlier` reading are taken over where their solves have not changed."""
     problem, judge = solver.problem, reference.aside.judge
     changes = Changes(Setup(problem, solver.simulator, solver.source), records)
     # The user's word that an edit of the reference is harmless holds for its other meshes too.
@@ -53,13 +58,15 @@ def auxiliary_runs(solver: Auxiliary, records: Records, reference: StoredRuns) -
             holds[key] = all(is_kept and c.kind == "code" for c in changes.in_solver(solve))
         if holds[key]:
             by_trial[solve.trial].append(solve)
-    runs = []
+    runs, known = [], {run.trial_id: run for run in earlier.runs} if earlier else {}
     for number, solves in by_trial.items():
-        if (trial := records.trials[number].recall(problem)) is not None:
+        if earlier and number in known and earlier.solves[number] == solves:
+            runs.append(known[number])
+        elif (trial := records.trials[number].recall(problem)) is not None:
             run = Run(**vars(trial), id=str(-number), source=solver.source, trial_id=number)
             runs.append(_with_solves(solver, run, solves))
     units = reference.units if solver.is_the_reference else SolverUnits.of(changes)
-    return AuxiliaryRuns(solver, [run for run in runs if run.observations], units)
+    return AuxiliaryRuns(solver, [run for run in runs if run.observations], units, by_trial)
 
 
 def _with_solves(solver: Auxiliary, run: Run, solves: list[Observation]) -> Run:

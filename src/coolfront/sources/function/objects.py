@@ -66,6 +66,8 @@ def state_of(value: Any) -> Iterable[object]:
         # What these would pickle changes with their use, or from one process to the next.
         case Random() | np.random.Generator() | np.random.RandomState():
             return []
+        case _ if type(value).__module__ in ("threading", "queue"):
+            return []
         case UnivariateSpline():
             return [value.get_knots(), value.get_coeffs(), value.ext]
         case _ if frames.is_pandas_dataframe(value):

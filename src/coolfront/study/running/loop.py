@@ -49,7 +49,7 @@ class Coordinator:
         self._fault: CoolfrontError | None = None
         self._may_choose, self._is_once, self._has_chosen = True, False, False
 
-    def run(self, once: bool = False) -> None:
+    def run(self, once: bool = False) -> Snapshot:
         """Go on until the budget is spent or nothing is left to try; or make one round."""
         dispatcher, snapshot = self._dispatcher, self._snapshot
         if self._has_a_solver:
@@ -79,6 +79,7 @@ class Coordinator:
             self._store.is_dispatching = False
         if self._fault is not None:
             raise self._fault
+        return self._snapshot.refreshed(self._store)
 
     def _resume(self) -> None:
         stored = self._snapshot.auxiliary.values()

@@ -72,8 +72,10 @@ class GuidedProcess(Refittable):
             # What looks wrong beside the other runs alone may be just what a guide foretold.
             outliers |= doubted if p_ordinary > 0.5 else {}
             kept = np.delete(np.arange(len(training)), list(outliers))
-        shares = (1 - p_ordinary) * softmax([links.log_posterior for links in judges])
-        slopes = whole[0].priors.slope
+        shares, slopes = softmax([links.log_posterior for links in judges]), whole[0].priors.slope
+        # A guide that the ordinary process has outgrown was not wrong, so that is left out here.
+        of_use = shares[:, slopes > 0].sum(axis=1).tolist()
+        shares *= 1 - p_ordinary
         if ordinary is not None:  # it ignores a guide better than a member with no slope does
             shares[:, slopes == 0] = 0
         guide_of, member_of = _resampled(shares)
@@ -81,7 +83,6 @@ class GuidedProcess(Refittable):
         for guide in np.unique(guide_of):
             members, slots = np.unique(member_of[guide_of == guide], return_inverse=True)
             followed.append(Followed(whole[guide].rows(kept).members(members), slots))
-        of_use = shares[:, slopes > 0].sum(axis=1).tolist()
         probabilities = {each.name: p for each, p in zip(emulators, of_use, strict=True)}
         ordinary = ordinary if len(guide_of) < SLOTS else None
         floor = _floor(training.rows(kept))
