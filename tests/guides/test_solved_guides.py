@@ -296,3 +296,25 @@ def test_a_run_that_departs_from_a_followed_guide_is_suspect(tmp_path):
         suspects[name] = study.run().suspect
     assert (list(suspects["guided"]), suspects["alone"]) == (["5"], {})
     assert "the guide" in suspects["guided"]["5"]
+
+
+def test_a_run_far_from_the_others_is_sound_if_the_guide_foretells_it(tmp_path):
+    def solve(inputs):
+        return {"dp": 900 * inputs["speed"] ** 1.7 / inputs["width"] / 2 + 3 * inputs["width"]}
+
+    def cheap(inputs):
+        return {"dp": 0.9 * solve(inputs)["dp"]}
+
+    study = guided(tmp_path, {"g": cheap}, 10, simulator=None, responses={"dp": {"max": 60}})
+    designs = [(8, 0.3837), (8, 0.4254), (2, 1), (7.816, 0.3526), (7.98, 0.2912), (2.033, 0.1)]
+    for design in ({"width": width, "speed": speed} for width, speed in designs):
+        study.tell(design, solve(design))
+    assert study.run().suspect == {}
+
+
+@pytest.mark.parametrize("kind", ["rsm", "auto"])
+def test_beside_another_kind_of_surrogate(kind, tmp_path):
+    responses = SECTIONS["responses"] | {"dp": {"goal": "min", "surrogate": kind}}
+    verdict = guided(tmp_path, {"g": rough}, 5, responses=responses).run()
+    assert (verdict.spent, verdict.guides["g"].weight["t_max"] > 0.8) == (5, True)
+    assert noted(verdict, "is not used for dp") == (kind == "rsm")

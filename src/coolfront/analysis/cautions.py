@@ -82,12 +82,12 @@ def _within_errors(assessment: Assessment, run: Run) -> Iterator[tuple[Kind, str
         how = f"{everywhere}, add the results to a table and list them under `trust`"
         tables = [(a.optimism.get(name, 0), a.table) for a in assessment.agreements]
         optimism, table = max(tables, default=(0, ""))
-        if optimism < error and name in run.corrected:
+        if optimism < error <= assessment.finer.feared([run], name)[0]:
+            yield "finer", f"{thin}, and another run lost {gap(error, unit)} on the finer mesh."
+        elif optimism < error and name in run.corrected:
             within = f"within the uncertainty of that correction, {gap(error, unit)}"
             how = "Test this design and add the result to `measured`, or raise `budget`."
             yield "tests", f"As corrected by the tests, {thin}, which is {within}. {how}"
-        elif optimism < error <= assessment.finer.feared([run], name)[0]:
-            yield "finer", f"{thin}, and another run lost {gap(error, unit)} on the finer mesh."
         elif optimism >= error:
             worse = f"a trusted row of {table} was {gap(optimism, unit)} worse than the simulator"
             yield "disagreement", f"{thin}, and {worse}. Test this design{how}."

@@ -12,6 +12,7 @@ from coolfront.search.front import nondominated
 from coolfront.search.maximiser import Maximiser, Pool
 from coolfront.search.sampling import farthest, planned_designs, random_designs
 from coolfront.surrogates.forecaster import Forecaster, trainings_of
+from coolfront.surrogates.guided import GuidedProcess
 
 # Of a guide's budget, at most this fraction is kept for the reference's designs.
 _KEPT_BACK = 0.25
@@ -107,7 +108,8 @@ class GuidePlan:
         guides = {key: (rows,) for key, rows in self.guide.rows.items() if problem.decides(key)}
         results = dict.fromkeys(problem.fitted, np.empty(0))
         trainings = trainings_of(problem, none, results, guides=guides)
-        model = Forecaster.fit(problem, none, {key: trainings[key] for key in guides}, self.seed)
+        fits = {key: GuidedProcess.fit(trainings[key], self.seed) for key in guides}
+        model = Forecaster(problem, none, fits)
 
         def assess(designs: Floats) -> Pool:
             draws = model.sample_posterior(designs, _DRAWS).draws

@@ -82,6 +82,8 @@ def gp_outliers(evidence: Evidence, name: str) -> dict[int, float]:
     """The Gaussian process judges the runs, whichever surrogate of numbers the response uses."""
     state = evidence.state
     model, training = state.forecaster.surrogates[name], state.trainings[name]
+    if model.follows_a_guide:  # a run far from the others may be just where the guide put it
+        return model.outliers
     # A design has one vote, or its corners and repeats would make it a majority.
     designs = evidence.dataset.designs(evidence.training_rows.runs_with(name))
     voters = np.sort(np.unique(designs, axis=0, return_index=True)[1])
