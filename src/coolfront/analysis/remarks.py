@@ -97,7 +97,8 @@ def _on_the_model(assessment: Assessment, unskilled: dict[str, float]) -> Iterat
             f"{q2:.2f}). The runs may be too few or too noisy, or an input may be missing."
         )
     is_used = ~problem.space.unused(state.designs)
-    for j, (name, variable) in enumerate(problem.variables.items()):
+    variables = {} if state.is_guided else problem.variables  # a guide shows their effects
+    for j, (name, variable) in enumerate(variables.items()):
         seen = state.designs[is_used[:, j], j]
         if len(seen) > 1 and (seen == seen[:1]).all() and variable.count != 1:
             yield f"{name} never varies in the runs, so its effect is unknown."

@@ -84,7 +84,7 @@ def _on_the_finer_mesh(verdict: Verdict) -> list[str]:
             unit, slack = problem.unit_of(name), float(response.slack(default))
             spare = f"{'passes' if slack >= 0 else 'misses'} by {gap(abs(slack), unit)}"
             parts.append(
-                f" As simulated, {name} {spare}; the finer mesh {_change(finer - default, unit)}."
+                f" Its simulated {name} {spare}; the finer mesh {_change(finer - default, unit)}."
             )
         start = "was solved again on a finer mesh" + ", and is no longer the best" * (
             run is not pick
