@@ -119,3 +119,9 @@ def test_runs_that_were_set_aside_guide_as_the_note_says(tmp_path):
     assert not noted(verdict, "can still guide")
     shutil.rmtree(path.with_suffix(".results"))
     assert noted(Study.load(path).verdict(), "The guide earlier has too few results")
+
+
+def test_a_table_in_which_only_a_constant_varies_is_of_no_use(tmp_path):
+    rows = [(4, 0.5, power, plate(4, 0.5, power)["t_max"]) for power in (60, 80, 100, 120)]
+    study = guided(tmp_path, {"g": {"table": table(tmp_path, "width,speed,power,t_max", rows)}})
+    assert noted(study.verdict(), "The guide g has too few results")

@@ -138,7 +138,7 @@ def dataset_of(
     imported: Imported,
     stored: StoredRuns,
     records: Records,
-    tests: Sequence[str] = (),
+    tests: Sequence[str],
 ) -> Dataset:
     problem, tables = imported.problem, list(imported.tables.values())
     # An id must never change its meaning, so numbers are left to a table that uses them.

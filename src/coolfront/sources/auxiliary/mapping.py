@@ -1,6 +1,6 @@
 """How a guide's own names stand for the study's: its `inputs`, `outputs` and `units`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -57,6 +57,16 @@ class InputMap:
         """The columns of an augmented design that these inputs, and the `others`, depend on."""
         names = {*others, *self.renamed.values(), *_reached(self.problem, self.computed.values())}
         return tuple(j for j, n in enumerate(self.problem.augmented_space.variables) if n in names)
+
+    def only(self, names: Collection[str]) -> "InputMap":
+        kept = (
+            {n: x for n, x in own.items() if n in names} for own in (self.renamed, self.computed)
+        )
+        return InputMap(self.problem, *kept)
+
+    @property
+    def reaches_a_variable(self) -> bool:
+        return any(column < len(self.problem.space) for column in self.reach(()))
 
     def unit_of(self, name: str) -> str:
         return self.problem.unit_of(self.renamed.get(name) or self.computed[name])

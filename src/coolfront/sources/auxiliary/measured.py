@@ -12,6 +12,7 @@ from coolfront.problem.constant import Constant
 from coolfront.problem.formulas.formula import names_in
 from coolfront.problem.problem import Problem
 from coolfront.problem.response import Response
+from coolfront.problem.space import Design
 from coolfront.problem.units import convert, has_offset, is_temperature, split_quantity
 from coolfront.sources.table.columns import (
     Binding,
@@ -73,15 +74,9 @@ class _Rig:
         results = {name: binding.numbers() for name, binding in self.bindings.items()}
         column = table.find(CONDITION_COLUMN) if problem.conditions else None
         ids = [f"{self.name}:{label_of(table, row)}" for row in table.rows]
-        rows = zip(
-            ids,
-            table.rows,
-            read_designs(problem, table),
-            constant_cells(problem, table),
-            strict=True,
-        )
-        measurements, failed, unused, notes = [], [], defaultdict(list), []
-        for index, (key, row, design, constants) in enumerate(rows):
+        designs, cells = read_designs(problem, table), constant_cells(problem, table)
+        measurements, failed, unused, notes = list[Measurement](), [], defaultdict(list), []
+        for index, (key, row, design) in enumerate(zip(ids, table.rows, designs, strict=True)):
             values = {n: x for n, own in results.items() if (x := own[index]) is not None}
             is_failed = row.ending is Ending.FAILED or any(map(math.isnan, values.values()))
             if key in self.data.exclude or not (values or is_failed):
@@ -92,25 +87,12 @@ class _Rig:
                 notes.append(f"The test {key} is set aside, as {foreign}.")
                 continue
             failed += [(key, design)] * is_failed
-            condition, objection = _condition(
-                problem, constants, row.cells[column.index] if column else ""
-            )
+            label = row.cells[column.index] if column else ""
+            condition, objection = _condition(problem, cells[index], label)
             if objection and not is_failed:
                 unused[objection].append(key)
-            elif row.ending is Ending.GOOD:
-                measurements += [
-                    Measurement(
-                        key,
-                        design,
-                        condition,
-                        n,
-                        x,
-                        self._uncertainty(n, x),
-                        key in self.data.trust,
-                    )
-                    for n, x in values.items()
-                    if math.isfinite(x) and n in problem.measured_at(condition)
-                ]
+            if not objection and row.ending is Ending.GOOD:
+                measurements += self._measurements(key, design, condition, values)
         if failed:
             notes.append(f"Tests that are marked as failed: {listed([key for key, _ in failed])}.")
         how = "Correct the row, or list it under `exclude`."
@@ -121,9 +103,15 @@ class _Rig:
             objections.append(f"{self.name} has no test with a result. Fill it in, or remove it.")
         return Tests(measurements, failed, objections + list(self._overlooked()), notes, ids)
 
-    def _uncertainty(self, name: str, value: float) -> float | None:
-        fixed, fraction = self.stated.get(name, (None, 0.0))
-        return None if fixed is None else fixed + fraction * abs(value)
+    def _measurements(
+        self, key: str, design: Design, condition: str, values: dict[str, float]
+    ) -> Iterator[Measurement]:
+        for name, value in values.items():
+            fixed, fraction = self.stated.get(name, (None, 0.0))
+            uncertainty = None if fixed is None else fixed + fraction * abs(value)
+            if math.isfinite(value) and name in self.problem.measured_at(condition):
+                is_trusted = key in self.data.trust
+                yield Measurement(key, design, condition, name, value, uncertainty, is_trusted)
 
     def _unused_columns(self) -> list[str]:
         entries = self.problem.variables | self.problem.every_constant

@@ -59,8 +59,9 @@ def tabled_guide(name: str, problem: Problem, guide: GuideSettings, table: Table
             kept = np.sort(np.random.default_rng(0).permutation(kept)[:MOST_GUIDE_ROWS])
             own = {n: _Input(each.variable, each.values[kept]) for n, each in inputs.items()}
             own = {n: each for n, each in own.items() if len(set(each.values)) > 1}
-            if len(kept) >= LEAST_DESIGNS and own and np.ptp(values[kept]) > 0:
-                rows[key] = _guide(name, mapped, own, values[kept], problem.fitted[key], condition)
+            varied = mapped.only(own)
+            if len(kept) >= LEAST_DESIGNS and varied.reaches_a_variable and np.ptp(values[kept]):
+                rows[key] = _guide(name, varied, own, values[kept], problem.fitted[key], condition)
                 is_used[kept] = True
     notes = []
     if (unused := len(table.rows) - int(is_used.sum())) and rows:
@@ -120,7 +121,7 @@ def _inputs(
                 )
                 values = np.array(_binding(table, column, entry).numbers(True), dtype=float)
                 inputs[column] = _Input(Variable(range=[0, 1]), values)
-    if not any(j < len(problem.space) for j in mapped.reach(())):
+    if not mapped.reaches_a_variable:
         raise InputError(
             f"{table.path.name} has no variable of the study ({', '.join(problem.variables)}). "
             f'Map them, as in inputs = {{ "its column" = "{next(iter(problem.variables))}" }}. Its '
@@ -179,18 +180,14 @@ def _preferring(kept: Mask, preferences: list[Mask]) -> Mask:
 
 def _guide(
     name: str,
-    mapped: InputMap,
+    own: InputMap,
     inputs: dict[str, _Input],
     values: Floats,
     response: Response,
     condition: str,
 ) -> Guide:
-    """`inputs` are those that vary in these rows."""
-    problem, space = mapped.problem, mapped.problem.augmented_space
-    own = InputMap(
-        problem,
-        *({n: x for n, x in m.items() if n in inputs} for m in (mapped.renamed, mapped.computed)),
-    )
+    """`inputs` are those that vary in these rows, and `own` maps just those."""
+    problem, space = own.problem, own.problem.augmented_space
     columns, names = own.reach(()), list(space.variables)
     if not own.computed and problem.variables.keys() >= {*own.renamed.values()}:
         designs = np.tile([v.stand_in for v in space.variables.values()], (len(values), 1))
