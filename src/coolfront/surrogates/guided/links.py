@@ -170,7 +170,8 @@ class Links:
         The likelihood's own estimate is too large where the discrepancy is smoother than assumed.
         """
         squares = np.sum(self._weights**2 / self._precisions, axis=1, keepdims=True)
-        return np.asarray((_PRIOR_RUNS * _PRIOR_RESIDUAL**2 + squares) / self._freedom)
+        freedom = max(self._freedom - 2, 1)  # the bias and the slope take one each
+        return np.asarray((_PRIOR_RUNS * _PRIOR_RESIDUAL**2 + squares) / freedom)
 
     def _sites(self, designs: Floats) -> _Sites:
         variables, emulated = self.space.variables.values(), self.emulator.at(designs)
