@@ -1,6 +1,7 @@
 """The stored CFD of the cold plate, and the model's errors against it."""
 
 import csv
+import json
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -23,8 +24,19 @@ def read(name: str, role: str | None = None) -> list[Row]:
     return [row for row in rows if role in (None, row.get("role"))]
 
 
+def columns(name: str) -> dict[str, np.ndarray]:
+    rows = read(name)
+    return {key: np.array([row[key] for row in rows], dtype=float) for key in rows[0]}
+
+
 def case_of(row: Row) -> ColdPlate:
-    inputs = {name: value for name, value in row.items() if name in ColdPlate.model_fields}
+    inputs = {
+        name: value for name, value in row.items() if value and name in ColdPlate.model_fields
+    }
+    if "path" in inputs:
+        inputs["path"] = json.loads(row["path"])
+    if conductivity := row.get("lid_conductivity"):
+        inputs["lid_material"] = {"density": 1, "conductivity": conductivity, "heat_capacity": 1}
     return ColdPlate.model_validate(inputs | {"coolant": {name: row[name] for name in WATER}})
 
 

@@ -59,14 +59,22 @@ def run(plate, folder):
 
 
 def plate_mesh(plate, diameter):
-    reynolds, refinement = plate["reynolds"], plate.get("refinement", 1)
-    narrowest = min(plate["channel_width"], plate["channel_height"])
-    if "port_diameter" in plate:  # the passes are laminar, and the many tees need the cells
-        wall_sizes = [diameter / 45, plate["channel_width"] / 9, plate["channel_height"] / 22]
-    else:  # the first cell's centre lies at y+ = 0.5 in developed flow, by Blasius's friction
-        sublayer = diameter / (reynolds * math.sqrt(0.316 / 8 * reynolds**-0.25))
-        wall_sizes = [min(sublayer, narrowest / 42)] * 3
+    """In developed flow the first cell's centre lies at y+ = 0.5, or at 2 behind round ports."""
+    width, height = plate["channel_width"], plate["channel_height"]
+    at_inlet = viscous_length(diameter, plate["reynolds"])
+    wall_sizes = [min(at_inlet, width / 42, height / 42)] * 3
+    if "port_diameter" in plate:
+        reynolds = plate["reynolds"] * math.pi * diameter / (2 * plate["passes"] * (width + height))
+        in_pass = viscous_length(2 * width * height / (width + height), reynolds)
+        viscous = 4 * np.array([at_inlet, in_pass, min(at_inlet, in_pass)])
+        wall_sizes = np.minimum(viscous, [diameter / 45, width / 9, height / 22])
+    refinement = plate.get("refinement", 1)
     return mesh_of(plate, np.divide(wall_sizes, refinement), growth=1.45 ** (1 / refinement))
+
+
+def viscous_length(diameter, reynolds):
+    """By Blasius's friction."""
+    return diameter / (reynolds * math.sqrt(0.316 / 8 * reynolds**-0.25))
 
 
 def shares_of(plate, mesh, flow):

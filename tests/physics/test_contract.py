@@ -56,7 +56,7 @@ def test_the_units_and_conditions_of_the_declaration_make_sense(model):
         if isinstance(note, Unit):
             conversion(note.bare or note.solver, note.solver or "1", None)  # raises if they clash
         if isinstance(note, OnlyWith):
-            assert note.value in fields[note.name].annotation.__args__
+            assert set(note.values) <= set(fields[note.name].annotation.__args__)
 
 
 def test_a_mesh_study_doubles_twice_and_includes_the_default(model):

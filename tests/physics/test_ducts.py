@@ -50,3 +50,13 @@ def test_heat_transfer_and_pressure_rise_with_flow_without_a_jump(
         exponent = np.diff(np.log(quantity)) / np.diff(np.log(REYNOLDS))
         assert exponent.min() > 0
         assert np.abs(np.diff(exponent)).max() < 0.2
+
+
+@pytest.mark.parametrize(
+    ("reynolds", "ratio", "friction", "nusselt"),
+    [(500, 0.5, 0.58, -0.14), (500, 2, 0.5, -0.14), (1e4, 0.5, 0.25, -0.11), (1e4, 2, 0.25, -0.25)],
+)
+def test_a_cooled_liquid_has_exponents_of_its_own(reynolds, ratio, friction, nusselt) -> None:
+    state = array(reynolds), array(ratio)
+    assert ducts.wall_factor_on_friction(*state) == pytest.approx(ratio**friction)
+    assert ducts.wall_factor_on_nusselt(*state) == pytest.approx(ratio**nusselt)

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from coolfront.physics.materials import FixedProperties, glycol_fraction, liquid
+from coolfront.physics.materials import FixedProperties, glycol_in, liquid
 
 
 def test_water_has_its_handbook_properties() -> None:
@@ -26,6 +26,20 @@ def test_more_glycol_is_thicker_and_freezes_later() -> None:
     assert mixtures[-1].freezes == pytest.approx(-36, abs=1)
 
 
+def test_propylene_glycol_is_thicker_than_ethylene_glycol() -> None:
+    propylene, ethylene = (liquid(name).at(20.0) for name in ("propylene_glycol25", "glycol25"))
+    assert propylene.viscosity == pytest.approx(2.45e-3, rel=0.03)
+    assert propylene.viscosity > 1.2 * ethylene.viscosity
+    assert liquid("propylene_glycol25").freezes == pytest.approx(-10, abs=1)
+
+
+def test_boiling_points_follow_the_pressure() -> None:
+    assert liquid("water", 2e5).boils == pytest.approx(120.2, abs=0.1)
+    assert liquid("glycol50").boils == pytest.approx(107.2, abs=0.5)
+    hot = liquid("glycol50", 2e5).at([90.0, 100.0, 110.0]).viscosity
+    assert hot[2] / hot[1] == pytest.approx(hot[1] / hot[0], rel=0.03)
+
+
 def test_fixed_properties_hold_at_any_temperature() -> None:
     oil = liquid(FixedProperties(density=800, viscosity=0.01, conductivity=0.1, heat_capacity=2000))
     assert oil.at([-60, 25, 250]).prandtl == pytest.approx([200, 200, 200])
@@ -34,7 +48,7 @@ def test_fixed_properties_hold_at_any_temperature() -> None:
 @pytest.mark.parametrize("name", ["Water", "glycol", "glycol0", "glycol61", "glycol50%", "oil"])
 def test_an_unknown_coolant_is_refused_with_the_choices(name: str) -> None:
     with pytest.raises(ValueError, match=f"'{name}' is not a known coolant.*glycol50"):
-        glycol_fraction(name)
+        glycol_in(name)
 
 
 def printed_by_a_fresh_python(script: str) -> str:

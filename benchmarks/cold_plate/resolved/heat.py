@@ -1,7 +1,7 @@
 """The conjugate energy equation on OpenFOAM's fluxes and eddy viscosity, by finite volumes.
 
 With fixed properties it is linear, so one solve replaces the hundreds of sweeps in which OpenFOAM
-passes heat between its regions. Convection is linear upwind. Metal cells are merged into larger ones.
+passes heat between its regions. Convection is linear upwind. Cells of metal are merged.
 """
 
 import numpy as np
@@ -31,7 +31,10 @@ def solve_heat(mesh, flow, plate):
             for part in (node, conductivity, centres[axis], mesh.fluid, area, flow.fluxes[axis])
         )
         a, b, face = n[..., :-1], n[..., 1:], mesh.edges[axis][1:-1]
-        resistance = (face - x[..., :-1]) / k[..., :-1] + (x[..., 1:] - face) / k[..., 1:]
+        # No eddy reaches a wall.
+        below = np.where(wet[..., :-1] > wet[..., 1:], plate["conductivity"], k[..., :-1])
+        above = np.where(wet[..., 1:] > wet[..., :-1], plate["conductivity"], k[..., 1:])
+        resistance = (face - x[..., :-1]) / below + (x[..., 1:] - face) / above
         joined = (a >= 0) & (b >= 0) & (a != b)
         upwind += exchange(a[joined], b[joined], area[..., 1:][joined] / resistance[joined])
         for way in (1, -1):
@@ -78,7 +81,9 @@ def nodes_of(mesh, metal_size):
         blocks.append(np.searchsorted(lines, mesh.centres[axis]) - 1)
         merged = (np.add(lines[1:], lines[:-1]) / 2)[blocks[-1]]
         shape = [-1 if a == axis else 1 for a in range(3)]
-        centres.append(np.where(mesh.fluid, mesh.centres[axis].reshape(shape), merged.reshape(shape)))
+        centres.append(
+            np.where(mesh.fluid, mesh.centres[axis].reshape(shape), merged.reshape(shape))
+        )
     node = np.full(mesh.fluid.shape, -1)
     node[mesh.fluid] = np.arange(mesh.fluid.sum())
     block = np.ravel_multi_index(np.ix_(*blocks), node.shape)[mesh.solid]

@@ -75,7 +75,9 @@ def graded(length, firsts, growth):
         sizes = [first]
         while sum(sizes) < length / 2 * (1 - 1e-6):
             slower = sizes[-1] > 100 * min(firsts)
-            sizes.append(min(sizes[-1] * growth ** (0.5 if slower else 1), max(length / 9, 3 * first)))
+            sizes.append(
+                min(sizes[-1] * growth ** (0.5 if slower else 1), max(length / 9, 3 * first))
+            )
         halves.append(np.array(sizes) * length / 2 / sum(sizes))
     return np.concatenate([halves[0], halves[1][::-1]])
 

@@ -13,7 +13,9 @@ def serpentine(reynolds, passes, channel, body, coolant=WATER, **others):
     """`reynolds` is the inlet's, `channel` a width and a height, and `body` the plate's sizes."""
     names = ("channel_width", "channel_height", "plate_length", "plate_width", "plate_thickness")
     sizes = metres(**dict(zip(names, (*channel, *body), strict=True)))
-    return {"layout": "serpentine", "reynolds": reynolds, "passes": passes} | sizes | coolant | others
+    return (
+        {"layout": "serpentine", "reynolds": reynolds, "passes": passes} | sizes | coolant | others
+    )
 
 
 def path(reynolds, points, *sizes):
@@ -61,16 +63,16 @@ PLATES = {
     "R2": ("check", parallel(7, 8000, 3, (4, 4), (150, 42, 7), WARM)),
     "M1": ("fit", ported("middle", 4, (4, 3), 1.5, 3000, 24, (0.5, 3), (48, 24, 6))),
     "M2": ("fit", ported("opposite", 4, (5, 4), 1, 1000, 14, (1, 2), (70, 28, 6), GLYCOL)),
-    "M3": ("fit", ported("same_side", 5, (4, 4), 1, 6000, 12, (2, 1.2), (130, 32, 6))),
+    "M3": ("fit", ported("same_side", 5, (4, 4), 1, 3500, 12, (2, 1.2), (130, 32, 6))),
     "M4": ("fit", ported("middle", 6, (7, 5), 1.5, 600, 12, (3, 3), (110, 72, 8))),
-    "M5": ("fit", ported("opposite", 6, (5, 5), 1, 12_000, 12, (1, 3), (70, 24, 7))),
-    "M6": ("fit", ported("middle", 7, (5, 4), 1, 10_000, 16, (1.5, 2), (90, 48, 6), WARM)),
-    "N1": ("check", ported("opposite", 5, (6, 5), 1, 3500, 16, (0.8, 2.5), (62, 24, 7))),
+    "M5": ("fit", ported("opposite", 6, (5, 5), 1, 7000, 6, (1.5, 3), (90, 21, 7))),
+    "M6": ("fit", ported("middle", 7, (5, 4), 1, 5000, 16, (1.5, 2), (90, 48, 6), WARM)),
+    "N1": ("check", ported("opposite", 5, (6, 5), 1, 2500, 14, (0.8, 2.5), (62, 21, 7))),
     "N2": ("check", ported("same_side", 4, (6, 4), 1, 800, 10, (2.5, 2), (100, 50, 6), GLYCOL)),
     "N3": ("check", ported("middle", 6, (5, 3), 1.5, 2600, 100, (0.2, 3), (55, 40, 6), GLYCOL)),
     "N4": (
         "check",
-        ported("middle", 5, (6, 4), 2, 7000, 20, (0.8, 2), (66, 32, 8), lid_conductivity=0.2),
+        ported("middle", 5, (6, 4), 2, 4000, 20, (0.8, 2), (66, 32, 8), lid_conductivity=0.2),
     ),
     "T1f": ("finer", serpentine(5000, 3, (6, 5), (150, 66, 8), refinement=1.4)),
 }

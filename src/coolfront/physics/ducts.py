@@ -13,11 +13,13 @@ from numpy.polynomial.polynomial import polyval
 
 from coolfront.arrays import Floats
 
-LAMINAR_BELOW = 2300.0
-TURBULENT_ABOVE = 4000.0
+# The Reynolds numbers between which a duct turns turbulent. Friction follows Cornish's (1928)
+# rectangular duct, and heat transfer Gnielinski (2013). Each errs on the side of a worse plate.
+FRICTION_TRANSITION = (2200.0, 3000.0)
+HEAT_TRANSITION = (2300.0, 4000.0)
+UNSTEADY_ABOVE = 1000.0  # in corners and tees; the laminar fits end here
 HIGHEST_REYNOLDS = 1e6
 PRANDTL_RANGE = (0.5, 2000.0)  # of Gnielinski's correlation
-MITRE_LOSS = 1.2  # one square corner in turbulent flow (Rennels and Hudson, 2012)
 
 # Fitted to the rows marked "fit" in tests/physics/data/cold_plate_cfd.csv, which span Reynolds
 # numbers 60-1000, Prandtl numbers 7-28, width over height 0.5-4 and ribs 0.5-10 diameters thick.
@@ -31,6 +33,18 @@ FLAT_PLATE_AT_INLET = 0.77
 LEVEQUE_AFTER_CORNER = 1.14
 VORTEX_STRENGTH = 0.13
 VORTEX_REACH = 16.8
+
+# Fitted by benchmarks/cold_plate/fit_resolved.py, to the serpentines marked "fit" in
+# tests/physics/data/cold_plate_resolved.csv.
+TURBULENT_TURN_LOSS = 3.55
+TURBULENT_RIB_SAVING = 0.71
+HAIRPIN_LOSS = 2.6
+TURBULENT_STIRRING = 3.2
+
+# Judgements, which those rows are too few to fit.
+HAIRPIN_RIB = 0.4  # in widths
+CORNER_TRANSITION = (UNSTEADY_ABOVE, 2500.0)  # of the flow behind a corner
+TRIPPED_REACH = 50.0  # how far that turbulence lasts where a straight duct is laminar
 
 
 @dataclass(frozen=True)
@@ -52,6 +66,15 @@ class Duct:
     def aspect(self) -> float:
         return min(self.width, self.height) / max(self.width, self.height)
 
+    @property
+    def three_wall_nusselt(self) -> float:
+        """Developed laminar flow (H1), where one of the walls of this `width` is insulated.
+
+        It is within 1 % of a finite-volume solution, which the tests repeat.
+        """
+        flatness = self.width / (self.width + self.height)
+        return float(polyval(flatness, [8.282, -15.159, 14.862, -11.378, 8.82]))
+
 
 @lru_cache
 def developed_fre(aspect: float) -> float:
@@ -68,8 +91,8 @@ def darcy_friction(reynolds: Floats, aspect: float) -> Floats:
     """The loss of developed flow for each diameter of length."""
     fre = developed_fre(aspect)
     # Jones (1976): a tube's law holds at the Reynolds number that would give it this laminar f.
-    turbulent = _petukhov_darcy(np.maximum(reynolds, LAMINAR_BELOW) * 16 / fre)
-    return _across_transition(reynolds, 4 * fre / reynolds, turbulent)
+    turbulent = _prandtl_darcy(np.maximum(reynolds, FRICTION_TRANSITION[0]) * 16 / fre)
+    return _across(FRICTION_TRANSITION, reynolds, 4 * fre / reynolds, turbulent)
 
 
 def friction_loss(reynolds: Floats, distance: Floats, aspect: float) -> Floats:
@@ -79,16 +102,22 @@ def friction_loss(reynolds: Floats, distance: Floats, aspect: float) -> Floats:
     hagenbach = float(polyval(aspect, [0.6796, 1.2197, 3.3089, -9.5921, 8.9089, -2.9959]))
     entrance = -hagenbach * np.expm1(-4 * 3.44 * np.sqrt(distance / reynolds) / hagenbach)
     developed = darcy_friction(reynolds, aspect) * distance
-    return developed + _across_transition(reynolds, entrance, np.zeros(1))
+    return developed + _across(FRICTION_TRANSITION, reynolds, entrance, np.zeros(1))
 
 
-def u_turn_loss(reynolds: Floats, rib: float, aspect: float) -> Floats:
-    """What two square corners, `rib` apart, add to the friction along their centreline."""
+def u_turn_loss(reynolds: Floats, rib: Floats | float, aspect: float, width: float = 1) -> Floats:
+    """What two square corners, `rib` apart, add to the friction along their centreline.
+
+    `width` is the duct's side in the plane of the turn.
+    """
     # Close corners share one pair of vortices, and the near walls of a flat duct damp them.
-    flatness = developed_fre(aspect) / developed_fre(1)
-    shape = (1 - THIN_RIB_SAVING * np.exp(-rib / RIB_REACH)) / flatness**TURN_FLATNESS_POWER
+    flatness, closeness = developed_fre(aspect) / developed_fre(1), np.exp(-rib / RIB_REACH)
+    shape = (1 - THIN_RIB_SAVING * closeness) / flatness**TURN_FLATNESS_POWER
     laminar = TURN_LOSS * shape * reynolds / (reynolds + TURN_HALF_REYNOLDS)
-    loss: Floats = laminar + turbulence_in_fittings(reynolds) * (2 * MITRE_LOSS - laminar)
+    # A fast stream cannot follow the tip of a rib that is thin beside the channel's width.
+    hairpin = HAIRPIN_LOSS * np.exp(-((rib / (HAIRPIN_RIB * width)) ** 2))
+    turbulent = TURBULENT_TURN_LOSS * (1 - TURBULENT_RIB_SAVING * closeness) + hairpin
+    loss: Floats = laminar + turbulence_in_fittings(reynolds) * (turbulent - laminar)
     return loss
 
 
@@ -98,35 +127,50 @@ def turbulence_in_fittings(reynolds: Floats) -> Floats:
     These turn unsteady well before a straight duct does. The decade from 1000 to 10,000 is an
     interpolation between the end of the fitted range and the turbulent value.
     """
-    return _smooth_step(np.log10(np.maximum(reynolds / 1000, 1)))
+    return _smooth_step(np.log10(np.maximum(reynolds / UNSTEADY_ABOVE, 1)))
 
 
 def nusselt_after_inlet(
-    reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float
+    reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float, lid: float = 1
 ) -> Floats:
-    """Velocity and temperature both start uniform, so at first the wall is a flat plate."""
+    """Velocity and temperature both start uniform, so at first the wall is a flat plate.
+
+    `lid` is the factor by which a lid that conducts poorly changes the developed laminar value.
+    """
     flat_plate = FLAT_PLATE_AT_INLET * np.cbrt(prandtl) * np.sqrt(reynolds * distance)
     leveque = LEVEQUE_AT_INLET * _leveque(reynolds, prandtl, distance, aspect)
-    laminar = _cube_sum(developed_nusselt(aspect) * distance, leveque, flat_plate)
-    return _across_transition(reynolds, laminar, _gnielinski(reynolds, prandtl, distance))
+    laminar = _cube_sum(lid * developed_nusselt(aspect) * distance, leveque, flat_plate)
+    return _across(HEAT_TRANSITION, reynolds, laminar, _gnielinski(reynolds, prandtl, distance))
 
 
 def nusselt_after_corner(
-    reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float, rib: float
+    reynolds: Floats,
+    prandtl: Floats,
+    distance: Floats,
+    aspect: float,
+    rib: Floats | float,
+    lid: float = 1,
 ) -> Floats:
     """After either corner of a U-turn."""
     stirring = u_turn_loss(reynolds, rib, aspect) * reynolds**2
-    straight = nusselt_after_restart(reynolds, prandtl, distance, aspect)
-    return with_vortices(straight, stirring, prandtl, distance)
+    stirring = _across(CORNER_TRANSITION, reynolds, stirring, TURBULENT_STIRRING * stirring)
+    # The corner trips the flow, which then falls back to that of a straight duct.
+    near = -TRIPPED_REACH * np.expm1(-distance / TRIPPED_REACH)
+    straight, at_first = (
+        nusselt_after_restart(reynolds, prandtl, x, aspect, lid) for x in (distance, near)
+    )
+    turbulent = _gnielinski(reynolds, prandtl, near)
+    tripped = _across(CORNER_TRANSITION, reynolds, at_first, turbulent)
+    return with_vortices(straight + (tripped - at_first).clip(min=0), stirring, prandtl, distance)
 
 
 def nusselt_after_restart(
-    reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float
+    reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float, lid: float = 1
 ) -> Floats:
     """A corner or a tee mixes the stream, so that its thermal layer starts anew."""
     leveque = LEVEQUE_AFTER_CORNER * _leveque(reynolds, prandtl, distance, aspect)
-    laminar = _cube_sum(developed_nusselt(aspect) * distance, leveque)
-    return _across_transition(reynolds, laminar, _gnielinski(reynolds, prandtl, distance))
+    laminar = _cube_sum(lid * developed_nusselt(aspect) * distance, leveque)
+    return _across(HEAT_TRANSITION, reynolds, laminar, _gnielinski(reynolds, prandtl, distance))
 
 
 def with_vortices(nusselt: Floats, stirring: Floats, prandtl: Floats, distance: Floats) -> Floats:
@@ -140,13 +184,18 @@ def with_vortices(nusselt: Floats, stirring: Floats, prandtl: Floats, distance: 
 
 
 def wall_factor_on_friction(reynolds: Floats, viscosity_ratio: Floats) -> Floats:
-    """A heated liquid is thinner at the wall (Kays and Crawford, 1993). The ratio is wall/bulk."""
-    return _across_transition(reynolds, viscosity_ratio**0.58, viscosity_ratio**0.25)
+    """A heated liquid is thinner at the wall, and a cooled one thicker (Kays and Crawford, 1993).
+
+    The ratio is the wall's viscosity over the bulk's.
+    """
+    laminar = viscosity_ratio ** np.where(viscosity_ratio < 1, 0.58, 0.5)
+    return _across(FRICTION_TRANSITION, reynolds, laminar, viscosity_ratio**0.25)
 
 
 def wall_factor_on_nusselt(reynolds: Floats, viscosity_ratio: Floats) -> Floats:
     """The same effect on heat transfer, from the same source."""
-    return _across_transition(reynolds, viscosity_ratio**-0.14, viscosity_ratio**-0.11)
+    turbulent = viscosity_ratio ** np.where(viscosity_ratio < 1, -0.11, -0.25)
+    return _across(HEAT_TRANSITION, reynolds, viscosity_ratio**-0.14, turbulent)
 
 
 def _leveque(reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float) -> Floats:
@@ -156,15 +205,21 @@ def _leveque(reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float)
 
 def _gnielinski(reynolds: Floats, prandtl: Floats, distance: Floats) -> Floats:
     """Turbulent flow (Gnielinski, 1976), with the entrance factor 1 + distance^(-2/3)."""
-    reynolds = np.maximum(reynolds, LAMINAR_BELOW)
-    shear = _petukhov_darcy(reynolds) / 8
+    # Below its range, it falls as Dittus and Boelter's law does.
+    slower = np.minimum(reynolds / HEAT_TRANSITION[0], 1) ** 0.8
+    reynolds = np.maximum(reynolds, HEAT_TRANSITION[0])
+    shear = (0.79 * np.log(reynolds) - 1.64) ** -2.0 / 8  # by Petukhov's law, as he has it
     sublayer = 1 + 12.7 * np.sqrt(shear) * (prandtl ** (2 / 3) - 1)
-    developed: Floats = shear * (reynolds - 1000) * prandtl / sublayer
+    developed: Floats = slower * shear * (reynolds - 1000) * prandtl / sublayer
     return developed * (distance + np.cbrt(distance))
 
 
-def _petukhov_darcy(reynolds: Floats) -> Floats:
-    return (0.79 * np.log(reynolds) - 1.64) ** -2.0
+def _prandtl_darcy(reynolds: Floats) -> Floats:
+    """A smooth tube: 1/√f = 2 log10(Re √f) - 0.8. Two rounds from Konakov's law leave 0.1 %."""
+    inverse_root = 1.8 * np.log10(reynolds) - 1.5
+    for _ in range(2):
+        inverse_root = 2 * np.log10(reynolds / inverse_root) - 0.8
+    return inverse_root**-2.0
 
 
 def _cube_sum(*asymptotes: Floats) -> Floats:
@@ -173,8 +228,11 @@ def _cube_sum(*asymptotes: Floats) -> Floats:
     return blend
 
 
-def _across_transition(reynolds: Floats, laminar: Floats, turbulent: Floats) -> Floats:
-    intermittency = _smooth_step((reynolds - LAMINAR_BELOW) / (TURBULENT_ABOVE - LAMINAR_BELOW))
+def _across(
+    transition: tuple[float, float], reynolds: Floats, laminar: Floats, turbulent: Floats
+) -> Floats:
+    start, end = transition
+    intermittency = _smooth_step((reynolds - start) / (end - start))
     return laminar + intermittency * (turbulent - laminar)
 
 

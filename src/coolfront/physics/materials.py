@@ -4,12 +4,12 @@ import math
 import re
 import sys
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from importlib import import_module, metadata
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from types import ModuleType
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,11 +21,14 @@ from coolfront.physics.model import Case
 
 ZERO_CELSIUS = 273.15
 ATMOSPHERE = 101_325.0
-MOST_GLYCOL_PERCENT = 60  # where CoolProp's data for the mixture end
+MOST_GLYCOL_PERCENT = 60  # where CoolProp's data for the mixtures end
+GLYCOLS = {"glycol": ("MEG", 62.07), "propylene_glycol": ("MPG", 76.09)}  # CoolProp's name; g/mol
+WATER_MOLAR_MASS = 18.015
+BEYOND_GLYCOL_DATA = 30.0  # K; how far past CoolProp's 100 degC the properties are extrapolated
 
 
 class Solid(Case):
-    """The material of a plate."""
+    """The material of a plate or its lid."""
 
     density: Annotated[float, Field(gt=0)]
     conductivity: Annotated[float, Field(gt=0)]
@@ -35,6 +38,8 @@ class Solid(Case):
 SOLIDS = {
     "aluminium": Solid(density=2719.0, conductivity=202.4, heat_capacity=871.0),
     "copper": Solid(density=8978.0, conductivity=387.6, heat_capacity=381.0),
+    "stainless_steel": Solid(density=7900.0, conductivity=15.0, heat_capacity=480.0),
+    "polycarbonate": Solid(density=1200.0, conductivity=0.2, heat_capacity=1200.0),
 }
 
 
@@ -90,7 +95,7 @@ class Liquid:
 
 
 def solid(material: str | Solid) -> Solid:
-    """The metal of that name, or the given properties. Raises ValueError if unknown."""
+    """The solid of that name, or the given properties. Raises ValueError if unknown."""
     if isinstance(material, Solid):
         return material
     if material not in SOLIDS:
@@ -101,48 +106,70 @@ def solid(material: str | Solid) -> Solid:
     return SOLIDS[material]
 
 
-def glycol_fraction(name: str) -> float:
-    """The mass fraction of ethylene glycol in a named coolant. Raises ValueError if unknown."""
+def glycol_in(name: str) -> tuple[str, float]:
+    """A named coolant's kind of glycol, and its mass fraction. Raises ValueError if unknown."""
     if name == "water":
-        return 0.0
-    match = re.fullmatch(r"glycol(\d+(?:\.\d+)?)", name)
-    if match is None or not 0 < float(match[1]) <= MOST_GLYCOL_PERCENT:
+        return "", 0.0
+    match = re.fullmatch(rf"({'|'.join(GLYCOLS)})(\d+(?:\.\d+)?)", name)
+    if match is None or not 0 < float(match[2]) <= MOST_GLYCOL_PERCENT:
         raise ValueError(
-            f"'{name}' is not a known coolant. Use 'water', 'glycol' followed by a percentage by "
-            f"mass up to {MOST_GLYCOL_PERCENT} (such as 'glycol50'), or a table of density, "
-            "viscosity, conductivity and heat_capacity in SI units."
+            f"'{name}' is not a known coolant. Use 'water'; 'glycol' (ethylene) or "
+            f"'propylene_glycol' followed by a percentage by mass up to {MOST_GLYCOL_PERCENT}, "
+            "such as 'glycol50'; or a table of density, viscosity, conductivity and heat_capacity "
+            "in SI units."
         )
-    return float(match[1]) / 100
+    return match[1], float(match[2]) / 100
 
 
-@cache
-def liquid(coolant: str | FixedProperties) -> Liquid:
-    """The coolant of that name at atmospheric pressure, or one with fixed properties."""
+@lru_cache
+def liquid(coolant: str | FixedProperties, pressure: float = ATMOSPHERE) -> Liquid:
+    """The coolant of that name at an absolute pressure in Pa, or one with fixed properties."""
     if isinstance(coolant, str):
-        return _from_coolprop(coolant)
+        return _water(pressure) if coolant == "water" else _glycol(coolant, pressure)
     row = [coolant.density, coolant.viscosity, coolant.conductivity, coolant.heat_capacity]
     return Liquid("the coolant", -ZERO_CELSIUS, math.inf, np.zeros(1), np.array([row]))
 
 
-def _from_coolprop(name: str) -> Liquid:
-    coolprop = _coolprop()
-    if fraction := glycol_fraction(name):
-        state = coolprop.AbstractState("INCOMP", "MEG")
-        state.set_mass_fractions([fraction])
-        freezes, boils = state.keyed_output(coolprop.iT_freeze), state.Tmax()
-    else:
-        state = coolprop.AbstractState("IF97", "Water")
-        state.update(coolprop.PQ_INPUTS, ATMOSPHERE, 0)
-        freezes, boils = ZERO_CELSIUS, state.T()
+def _water(pressure: float) -> Liquid:
+    state, boils = _coolprop().AbstractState("IF97", "Water"), _boiling_point(pressure)
+    return Liquid("water", 0.0, boils, *_tabulated(state, pressure, 0, boils))
 
-    def properties(kelvin: float) -> list[float]:
-        state.update(coolprop.PT_INPUTS, ATMOSPHERE, kelvin)
+
+def _glycol(name: str, pressure: float) -> Liquid:
+    kind, fraction = glycol_in(name)
+    coolprop, (fluid, molar_mass) = _coolprop(), GLYCOLS[kind]
+    state = coolprop.AbstractState("INCOMP", fluid)
+    state.set_mass_fractions([fraction])
+    freezes, last = np.subtract(
+        [state.keyed_output(coolprop.iT_freeze), state.Tmax()], ZERO_CELSIUS
+    )
+    temperatures, table = _tabulated(state, ATMOSPHERE, freezes, last)
+    # Raoult's law: the vapour is water, whose pressure falls with its mole fraction.
+    glycol_per_water = fraction / molar_mass * WATER_MOLAR_MASS / (1 - fraction)
+    boils = min(_boiling_point(pressure * (1 + glycol_per_water)), last + BEYOND_GLYCOL_DATA)
+    beyond = np.arange(1, BEYOND_GLYCOL_DATA + 1)
+    exponents = np.log(table[-1] / table[-2]) / (temperatures[-1] - temperatures[-2])
+    table = np.vstack([table, table[-1] * np.exp(np.outer(beyond, exponents))])
+    return Liquid(name, freezes, boils, np.append(temperatures, temperatures[-1] + beyond), table)
+
+
+def _boiling_point(pressure: float) -> float:
+    """Of water."""
+    state = _coolprop().AbstractState("IF97", "Water")
+    state.update(_coolprop().PQ_INPUTS, pressure, 0)
+    return float(state.T()) - ZERO_CELSIUS
+
+
+def _tabulated(state: Any, pressure: float, first: float, last: float) -> tuple[Floats, Floats]:
+    inputs = _coolprop().PT_INPUTS
+
+    def properties(temperature: float) -> list[float]:
+        state.update(inputs, pressure, temperature + ZERO_CELSIUS)
         return [state.rhomass(), state.viscosity(), state.conductivity(), state.cpmass()]
 
     # CoolProp refuses the end points themselves. 400 rows interpolate to better than 0.01 %.
-    kelvins = np.linspace(freezes + 0.01, boils - 0.01, 400)
-    table = np.array([properties(kelvin) for kelvin in kelvins])
-    return Liquid(name, freezes - ZERO_CELSIUS, boils - ZERO_CELSIUS, kelvins - ZERO_CELSIUS, table)
+    temperatures = np.linspace(first + 0.01, last - 0.01, 400)
+    return temperatures, np.array([properties(temperature) for temperature in temperatures])
 
 
 def _coolprop() -> ModuleType:

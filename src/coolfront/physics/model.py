@@ -28,10 +28,10 @@ class CurrentProfile:
 
 @dataclass(frozen=True)
 class OnlyWith:
-    """Annotates an input that a solve ignores unless the input `name` has this `value`."""
+    """Annotates an input that a solve ignores unless the input `name` has one of these `values`."""
 
     name: str
-    value: str
+    values: tuple[str, ...]
 
 
 def within(low: float, high: float) -> AfterValidator:

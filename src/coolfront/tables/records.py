@@ -25,6 +25,7 @@ class Record:
     line: int
     cells: tuple[str, ...]
     text: str = field(default="", compare=False)  # as written, if blanks separate the cells
+    is_header: bool = False  # known to be one, though its cells are quantities
 
     @cached_property
     def filled(self) -> tuple[str, ...]:
@@ -38,7 +39,7 @@ class Record:
 
     @cached_property
     def is_data(self) -> bool:
-        return not self.is_comment and (
+        return not (self.is_comment or self.is_header) and (
             any(map(is_number, self.filled))
             or 2 * sum(map(is_quantity, self.filled)) > len(self.filled)
         )

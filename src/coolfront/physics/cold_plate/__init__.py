@@ -3,31 +3,51 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import ValidationError
+
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.export.drawing import write_dxf
+from coolfront.physics.cold_plate.grid import MANY_PASSES
 from coolfront.physics.cold_plate.solution import OUTPUTS, PlateSolution
 from coolfront.physics.cold_plate.solver import solve
 from coolfront.physics.cold_plate.validity.accuracy import accuracy
+from coolfront.physics.ducts import UNSTEADY_ABOVE
 from coolfront.physics.model import Model
 
 _FEW_PASSES = 12
 
 
 def _outdated(version: int, inputs: Mapping[str, Any]) -> str:
-    if version != 2:
+    """Of earlier runs, those of a steady, laminar plate with few passes hold."""
+    if version < 2:
         return "the model's answers have changed"
     if inputs.get("load") == "module":
-        return "the model gave a transient's values at its end, and gives the worst over time"
+        if version == 2:
+            return "the model gave a transient's values at its end, and gives the worst over time"
+        return "the model's film has changed, in turbulent flow and for a coolant that is cooled"
+    try:
+        case = ColdPlate.model_validate(inputs)
+    except ValidationError:  # it failed then too
+        return ""
+    if case.passes > MANY_PASSES:
+        return f"the model's mesh has changed for more than {MANY_PASSES} passes"
+    inlet = case.liquid.at(case.inlet_temperature)
+    mass_flow = inlet.density * case.volume_flow
+    power = case.power + sum(source.power for source in case.heat_sources)
+    outlet = case.liquid.at(case.inlet_temperature + power / (mass_flow * inlet.heat_capacity))
+    if mass_flow * case.duct.diameter / (case.duct.area * outlet.viscosity) > UNSTEADY_ABOVE:
+        return f"the model's friction and film have changed above Re {UNSTEADY_ABOVE:,.0f}"
     return ""
 
 
 def _refines_quickly(inputs: Mapping[str, Any]) -> bool:
     """A transient, or a plate of many channels, takes most of a gigabyte on the finer mesh."""
-    return inputs.get("load") != "module" and inputs.get("passes", 0) <= _FEW_PASSES
+    passes = max(inputs.get("passes", 0), len(inputs.get("path") or ()) / 2)
+    return inputs.get("load") != "module" and bool(passes <= _FEW_PASSES)
 
 
 MODEL = Model(
-    version=3,
+    version=4,
     case=ColdPlate,
     outputs=OUTPUTS,
     solve=solve,

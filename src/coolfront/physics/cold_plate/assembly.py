@@ -1,6 +1,7 @@
 """The plate, the coolant and the heat on the top face, and the outputs that any load has."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,8 +15,7 @@ from coolfront.physics.cold_plate.hydraulics.layouts import layout_of
 from coolfront.physics.cold_plate.hydraulics.stream import Stream
 from coolfront.physics.cold_plate.plate import Plate
 from coolfront.physics.cold_plate.solution import OUTPUTS, WORST_AND_END, PlateSolution
-from coolfront.physics.cold_plate.top_face import hottest_under, top_heat
-from coolfront.physics.materials import solid
+from coolfront.physics.cold_plate.top_face import hottest_under, top_heat, uncovered
 
 LARGEST_ENERGY_ERROR = 1e-3
 
@@ -26,7 +26,7 @@ class Assembly:
     def __init__(self, case: ColdPlate, refinement: float) -> None:
         layout = layout_of(case, refinement)
         self._case, self._grid = case, layout.channel.grid
-        self.plate = plate = Plate(self._grid, solid(case.plate_material))
+        self.plate = plate = Plate(case, self._grid)
         self.stream = Stream(case, plate, layout)
         self.size = plate.size + self.stream.size
         self.capacity = np.concatenate([plate.capacity, self.stream.capacity])
@@ -34,6 +34,8 @@ class Assembly:
         self.groups = np.concatenate([plate.half_column, coolant])  # for the linear solver
         self.heat = np.zeros(self.size)
         self.heat[plate.top.node] = top_heat(case, self._grid)
+        bare_top = replace(plate.top, area=plate.top.area * uncovered(case, self._grid))
+        self.exposed = [plate.bottom_and_edges, bare_top]
 
     def top_face(self, rise: Floats) -> Floats:
         """In degC, shaped like the grid's plan."""
@@ -49,12 +51,14 @@ class Assembly:
     def figures(self, rise: Floats, flow: Flow) -> dict[str, float]:
         """The outputs of one instant that do not depend on the load."""
         stream, under_sources = self.stream, self.under_sources(rise)
+        flow_rate = flow.total / stream.density
         return ({"t_source": max(under_sources)} if under_sources else {}) | {
             "t_wall": stream.hottest_wall(rise),
             "t_outlet": stream.outlet_temperature(rise),
             "film_drop": stream.film_drop(rise, flow),
             "pressure_drop": flow.pressure_drop,
-            "pump_power": flow.pressure_drop * self._case.volume_flow,
+            "pump_power": flow.pressure_drop * flow_rate / self._case.pump_efficiency,
+            "flow_rate": flow_rate,
             "flow_imbalance": float(np.ptp(flow.fractions) / flow.fractions.mean()),
             "least_flow": float(flow.fractions.min() / flow.fractions.mean()),
             "reynolds": float(flow.reynolds.max()),

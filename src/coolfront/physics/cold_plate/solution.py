@@ -8,7 +8,7 @@ from coolfront.physics.cold_plate.export.drawing import write_dxf
 from coolfront.physics.cold_plate.fields import PlateFields
 from coolfront.physics.model import Unit
 
-# A transient gives the highest of each of these over time, and its last value as NAME_end.
+# A transient gives the worst of each of these over time, and its last value as NAME_end.
 WORST_AND_END = {
     "t_max": Unit("degC"),
     "t_spread": Unit("K"),
@@ -18,6 +18,7 @@ WORST_AND_END = {
     "t_outlet": Unit("degC"),
     "pressure_drop": Unit("Pa"),
     "pump_power": Unit("W"),
+    "flow_rate": Unit("m^3/s", bare="L/min"),
 }
 OUTPUTS = {
     **WORST_AND_END,
@@ -26,6 +27,8 @@ OUTPUTS = {
     "t_min_lowest": Unit("degC"),
     "t_mean": Unit("degC"),
     "t_mean_peak": Unit("degC"),
+    "soc_end": Unit(""),
+    "ambient_loss": Unit("W"),
     "film_drop": Unit("K"),
     "flow_imbalance": Unit(""),
     "least_flow": Unit(""),

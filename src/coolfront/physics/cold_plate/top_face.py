@@ -5,7 +5,7 @@ import numpy as np
 from coolfront.arrays import Floats
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.grid import Grid, centres
-from coolfront.physics.cold_plate.sources import HeatSource
+from coolfront.physics.cold_plate.inputs.sources import HeatSource
 
 
 def top_heat(case: ColdPlate, grid: Grid) -> Floats:
@@ -15,6 +15,18 @@ def top_heat(case: ColdPlate, grid: Grid) -> Floats:
     patches.append((even, (0, case.plate_length), (0, case.plate_width)))
     maps = [w * np.outer(_fractions(grid.x, *x), _fractions(grid.y, *y)) for w, x, y in patches]
     return np.asarray(sum(maps))
+
+
+def uncovered(case: ColdPlate, grid: Grid) -> Floats:
+    """The fraction of each box of the plan that has no load on it, and so meets the ambient."""
+    sizes = np.diff(grid.x), np.diff(grid.y)
+    spans = [(source.x_span, source.y_span) for source in case.heat_sources]
+    if case.load == "module":
+        spans.append(case.module_spans)
+    elif case.power:
+        spans.append(((0, case.plate_length), (0, case.plate_width)))
+    covered = sum(np.outer(np.diff(grid.x.clip(*x)), np.diff(grid.y.clip(*y))) for x, y in spans)
+    return np.asarray(1 - covered / np.outer(*sizes)).clip(min=0)
 
 
 def hottest_under(source: HeatSource, grid: Grid, face: Floats) -> float:

@@ -12,7 +12,7 @@ from coolfront.problem.entries import Entries
 from coolfront.problem.entry import Measured, explain
 from coolfront.problem.images import OUTLINES, Shape
 from coolfront.problem.service import Scenario
-from coolfront.problem.units import conversion
+from coolfront.problem.units import Quantity, conversion
 from coolfront.sources.model.inputs import ModelInputs, is_difference
 
 M = TypeVar("M", bound=Measured)
@@ -58,6 +58,9 @@ def _declared(inputs: ModelInputs, entry: M, keys: tuple[str, ...], used: set[st
             is_count = fields[name].annotation is int
             if is_count and getattr(entry, "tolerance", None):
                 raise InputError("the model counts it, so it has no `tolerance`. Remove that.")
+            given = getattr(entry, "choices", None) or getattr(entry, "value", 0)
+            if inputs.is_tabulated(name) and not Quantity(given).is_number:
+                return entry  # each of its columns has a unit of its own
             return _with_unit(entry, inputs.unit_of(name))
         elif name not in used:
             raise InputError(
@@ -83,11 +86,12 @@ def _check_relevance(inputs: ModelInputs, entries: Entries, used: set[str]) -> N
                 continue
             default = fields[need.name].default
             found = [x for at in conditions for x in _choices(entries, need.name, at) or [default]]
-            if need.value not in found:
+            if set(need.values).isdisjoint(found):
+                wanted = " or ".join(f'"{value}"' for value in need.values)
                 raise EntryError(
                     keys,
-                    f'the model uses it only with {need.name} = "{need.value}", and {need.name} is '
-                    f'"{found[0]}". Set {need.name} = "{need.value}", or remove {keys[-1]}.',
+                    f"the model uses it only with {need.name} = {wanted}, and {need.name} is "
+                    f'"{found[0]}". Set {need.name} = {wanted}, or remove {keys[-1]}.',
                 )
 
 

@@ -94,7 +94,7 @@ class ModelSimulator(Simulator):
             for name in values.keys() & fields.keys()
             for need in fields[name].metadata
             if isinstance(need, OnlyWith)
-            and values.get(need.name, fields[need.name].default) != need.value
+            and values.get(need.name, fields[need.name].default) not in need.values
         }
 
     def outdated(self, fingerprint: str, inputs: Quantities) -> str | None:

@@ -1,7 +1,7 @@
 """A battery module: rows of cells that stand on a thermal pad.
 
-Cells do not conduct to each other, because there is air between them. That holds for the
-stretches of an equivalent bar too.
+Cylinders do not conduct to each other, because there is air between them. That holds for the
+stretches of an equivalent bar too. Boxes conduct through whatever fills their gaps.
 """
 
 import math
@@ -11,13 +11,13 @@ import shapely
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Indices
 from coolfront.errors import SolverError
-from coolfront.physics.cold_plate.battery.sections import bar, disc
+from coolfront.physics.cold_plate.battery.sections import section_of
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.grid import refined
 from coolfront.physics.cold_plate.numerics.balance import conduction
-from coolfront.physics.cold_plate.plate import Plate
+from coolfront.physics.cold_plate.plate import Faces, Plate
 from coolfront.physics.materials import ZERO_CELSIUS
 
 Polygons = NDArray[np.object_]
@@ -36,13 +36,12 @@ class Module:
 
     def __init__(self, case: ColdPlate, plate: Plate, first: int, refinement: float) -> None:
         self._case, self._plate = case, plate
-        self.section = (bar if case.cell_model == "bars" else disc)(case, refinement)
+        self.section = section_of(case, refinement)
         layers, self._area = refined(LAYERS, refinement), self.section.area
         shape = (case.cells_per_row, case.cell_rows, layers + 1, self._area.size)
         self.nodes = first + np.arange(math.prod(shape)).reshape(shape)
         self.cell = (self.nodes.ravel() - first) // self.nodes[0, 0].size  # of each node
 
-        self.centres = cell_centres(case)
         self._dz = case.cell_height / layers
         self._level_height = np.array([0.5, *[1.0] * (layers - 1), 0.5]) * self._dz
         volume = np.outer(self._level_height, self._area)
@@ -58,7 +57,16 @@ class Module:
             conduction(size, nodes[..., section.first], nodes[..., section.second], sideways)
             + conduction(size, nodes[:, :, :-1], nodes[:, :, 1:], upwards)
             + self._pad(size)
+            + self._gaps(size)
         )
+
+    @property
+    def exposed(self) -> list[Faces]:
+        """The module's outside: the cells' tops, and the sides that face no other cell."""
+        tops = np.broadcast_arrays(self.nodes[:, :, -1], self._area, 0.0)
+        outermost = self.nodes[0], self.nodes[-1], self.nodes[:, 0], self.nodes[:, -1]
+        sides = [self._side(nodes, side) for side, nodes in enumerate(outermost)]
+        return [Faces(*tops), *sides]
 
     def cell_means(self, rise: Floats) -> Floats:
         """Shaped (cells_per_row, cell_rows)."""
@@ -74,13 +82,30 @@ class Module:
                 "duration, or check the units of cell_resistance, cell_entropic and the pad."
             )
 
+    def _side(self, nodes: Indices, side: int) -> Faces:
+        """The faces on one side of these cells."""
+        patches = np.flatnonzero(self.section.rim[side])
+        area = np.outer(self._level_height, self.section.rim[side, patches])
+        resistance = self.section.depth[side] / self._case.cell_k_radial
+        return Faces(*np.broadcast_arrays(nodes[..., patches], area, resistance))
+
+    def _gaps(self, size: int) -> csr_array:
+        case, matrix = self._case, csr_array((size, size))
+        for axis in () if case.is_cylinder or not case.gap_conductivity else (0, 1):
+            cells = self.nodes.swapaxes(0, axis)
+            low, high = self._side(cells[:-1], 2 * axis + 1), self._side(cells[1:], 2 * axis)
+            resistance = low.resistance + case.gap / case.gap_conductivity + high.resistance
+            matrix += conduction(size, low.node, high.node, low.area / resistance)
+        return matrix
+
     def _pad(self, size: int) -> csr_array:
         """Joins each patch to each box under it, over the area that they share."""
         case, grid, top = self._case, self._plate.grid, self._plate.top
         boxes = shapely.box(grid.x[:-1, None], grid.y[:-1], grid.x[1:, None], grid.y[1:]).ravel()
         feet = self._footprints().ravel()
         foot, box = shapely.STRtree(boxes).query(feet)
-        area = _shared_area(feet[foot], boxes[box], are_boxes=case.cell_model == "bars")
+        are_boxes = case.cell_model == "bars" or not case.is_cylinder
+        area = _shared_area(feet[foot], boxes[box], are_boxes)
         pad = case.pad_conductivity / case.pad_thickness
         conductance = area * pad / (1 + pad * top.resistance.ravel()[box])
         lowest = self.nodes[:, :, 0].ravel()
@@ -89,22 +114,15 @@ class Module:
     def _footprints(self) -> Polygons:
         """Polygons, shaped (cells_per_row, cell_rows, patches)."""
         quads, owner = shapely.polygons(self.section.quads), self.section.patch
-        axes = self.centres[:, :, None]
+        axes = self._case.cell_centres[:, :, None]
         patches = (shapely.union_all(quads[owner == patch]) for patch in range(self._area.size))
         outlines = (shapely.get_coordinates(patch) for patch in patches)
         return np.stack([shapely.polygons(axes + outline) for outline in outlines], axis=-1)
 
 
-def cell_centres(case: ColdPlate) -> Floats:
-    """Shaped (cells_per_row, cell_rows, x and y). The module is centred on the plate."""
-    x = _centred(case.cells_per_row, case.cell_pitch, case.plate_length)
-    y = _centred(case.cell_rows, case.cell_pitch, case.plate_width)
-    return np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
-
-
 def cell_time_constant(case: ColdPlate) -> float:
     """About the time that a cell takes to follow the plate, in s, and at most 300."""
-    section = math.pi * case.cell_diameter**2 / 4
+    section = case.cell_section
     within_cell = case.cell_height / (3 * case.cell_k_axial * section)
     pad = case.pad_conductivity * section / case.pad_thickness
     rate = pad / (1 + pad * within_cell) / case.cell_heat_capacity
@@ -118,7 +136,3 @@ def _shared_area(feet: Polygons, boxes: Polygons, are_boxes: bool) -> Floats:
     bounds = shapely.bounds(np.stack([feet, boxes]))
     sides = bounds[..., 2:].min(axis=0) - bounds[..., :2].max(axis=0)
     return np.asarray(sides.clip(min=0).prod(axis=1))
-
-
-def _centred(count: int, pitch: float, room: float) -> Floats:
-    return room / 2 + pitch * (np.arange(count) - (count - 1) / 2)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coolfront.arrays import Floats
 from coolfront.physics.cold_plate.battery.duty import Duty
 from coolfront.physics.cold_plate.numerics.stepping import GAMMA, Interval
 
@@ -48,8 +47,8 @@ def _halved_to_fit(duty: Duty, time_constant: float, refinement: int) -> Iterato
     """Halve the duration until each step's heat is nearly even, and has been for a while."""
     times = np.union1d(duty.times, np.linspace(0, duty.duration, 4097))
     times = times[times <= duty.duration]
-    heat = duty.released(times)[0]
-    earlier = duty.released((times - time_constant).clip(min=0))[0]
+    heat = duty.released(times)
+    earlier = duty.released((times - time_constant).clip(min=0))
     tolerance = HEAT_TOLERANCE * np.abs(heat - earlier).max() / refinement**2 + 1e-9
     always_short_enough = min(time_constant, duty.duration) / (STEPS_PER_BLOCK * refinement)
     memory = 4 * refinement  # in steps; the transient after a change of heat takes this long
@@ -57,7 +56,7 @@ def _halved_to_fit(duty: Duty, time_constant: float, refinement: int) -> Iterato
     def unevenness(start: float, end: float) -> float:
         rows = times[slice(*np.searchsorted(times, [start, end]))]
         when = np.union1d(rows, np.linspace(start, end, 5))
-        released: Floats = duty.released(when)[0]
+        released = duty.released(when)
         even = np.interp(when, [start, end], released[[0, -1]])
         return float(np.abs(released - even).max())
 

@@ -6,13 +6,14 @@ import numpy as np
 import shapely
 
 from coolfront.arrays import Floats
-from coolfront.physics.cold_plate.battery.module import cell_centres
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.grid import METAL, Grid
 from coolfront.physics.cold_plate.hydraulics.layouts import layout_of
+from coolfront.physics.cold_plate.inputs.plate import END_WALL
 
 MM = 1e3
-LAYER_COLOURS = {"PLATE": 7, "CHANNEL": 5, "HEAT_SOURCES": 1, "CELLS": 8}  # AutoCAD's indices
+# AutoCAD's indices.
+LAYER_COLOURS = {"PLATE": 7, "CHANNEL": 5, "HEAT_SOURCES": 1, "CELLS": 8, "PORTS": 4}
 
 
 def channel_outlines(grid: Grid) -> list[Floats]:
@@ -28,6 +29,41 @@ def rectangle(x_span: tuple[float, float], y_span: tuple[float, float]) -> Float
     return np.multiply(MM, [(left, low), (right, low), (right, high), (left, high)], dtype=float)
 
 
+def box_outlines(case: ColdPlate) -> list[Floats]:
+    """Of prismatic or pouch cells."""
+    reach = np.outer(case.footprint, [-0.5, 0.5])
+    return [rectangle(*(centre[:, None] + reach)) for centre in case.cell_centres.reshape(-1, 2)]
+
+
+def has_ports_in_lid(case: ColdPlate) -> bool:
+    return bool(case.has_headers and case.port_diameter and case.port_position == "middle")
+
+
+def port_centres(case: ColdPlate) -> Floats:
+    """Where the inlet and the outlet meet the plate's outside."""
+    length, width = case.plate_length, case.plate_width
+    if not case.has_headers:
+        return np.multiply(MM, case.centreline[[0, -1]], dtype=float)
+    if not case.port_diameter:
+        inset = width / (2 * case.passes)
+        return np.multiply(MM, [(0, inset), (length, width - inset)], dtype=float)
+    inset = END_WALL + case.header_width / 2
+    y = {"middle": (width / 2, width / 2), "opposite": (0, width), "same_side": (0, 0)}
+    return MM * np.column_stack([(inset, length - inset), y[case.port_position]])
+
+
+def bores(case: ColdPlate) -> list[Floats]:
+    """Of round ports from the plate's edge to the end of a header."""
+    if not (case.has_headers and case.port_diameter) or has_ports_in_lid(case):
+        return []
+    half = min(case.port_diameter, case.header_width) / 2
+    rim = (case.plate_width / case.passes - case.channel_width) / 2
+    return [
+        rectangle((x - half, x + half), (y - rim, y) if y else (0, rim))
+        for x, y in port_centres(case) / MM
+    ]
+
+
 def write_dxf(case: ColdPlate, folder: Path) -> list[Path]:
     """Write channel.dxf: closed outlines on the layers of LAYER_COLOURS."""
     from ezdxf import units
@@ -38,6 +74,8 @@ def write_dxf(case: ColdPlate, folder: Path) -> list[Path]:
         "PLATE": [rectangle((0, case.plate_length), (0, case.plate_width))],
         "CHANNEL": channel_outlines(layout_of(unloaded, refinement=1).channel.grid),
         "HEAT_SOURCES": [rectangle(source.x_span, source.y_span) for source in case.heat_sources],
+        "CELLS": box_outlines(case) if case.load == "module" and not case.is_cylinder else [],
+        "PORTS": bores(case),
     }
     document = new(units=units.MM)
     for layer, colour in LAYER_COLOURS.items():
@@ -46,9 +84,12 @@ def write_dxf(case: ColdPlate, folder: Path) -> list[Path]:
     for layer, polygons in outlines.items():
         for corners in polygons:
             plan.add_lwpolyline(corners.round(6).tolist(), close=True, dxfattribs={"layer": layer})
-    if case.load == "module":
-        for centre in MM * cell_centres(case).reshape(-1, 2):
-            plan.add_circle(centre, MM * case.cell_diameter / 2, dxfattribs={"layer": "CELLS"})
+    circles = {"PORTS": (port_centres(case), case.port_diameter)} if has_ports_in_lid(case) else {}
+    if case.load == "module" and case.is_cylinder:
+        circles["CELLS"] = MM * case.cell_centres.reshape(-1, 2), case.cell_diameter
+    for layer, (centres, diameter) in circles.items():
+        for centre in centres:
+            plan.add_circle(centre, MM * (diameter or 0) / 2, dxfattribs={"layer": layer})
     document.saveas(path := folder / "channel.dxf")
     return [path]
 

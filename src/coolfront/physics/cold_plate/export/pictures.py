@@ -6,13 +6,22 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection, PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
+from matplotlib.patches import Circle, Patch, Polygon
 from matplotlib.ticker import MaxNLocator
 
 from coolfront.arrays import Floats
-from coolfront.physics.cold_plate.export.drawing import MM, channel_outlines, rectangle
+from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.export.drawing import (
+    MM,
+    bores,
+    box_outlines,
+    channel_outlines,
+    has_ports_in_lid,
+    port_centres,
+    rectangle,
+)
 from coolfront.physics.cold_plate.fields import Cells, History, PlateFields
-from coolfront.physics.cold_plate.grid import Grid, centres
+from coolfront.physics.cold_plate.grid import centres
 
 COLOURS = "RdYlBu_r"
 INK = "#222222"
@@ -37,11 +46,11 @@ def draw(solution: PlateFields, folder: Path) -> list[Path]:
 def _plate(solution: PlateFields, when: str) -> Figure:
     grid, face = solution.grid, solution.top_face
     extremes = np.array([face.min(), face.max(), *solution.under_sources])
-    figure, axes = _plan(grid, f"Top face of the plate{when}", extremes)
+    figure, axes = _plan(solution.case, f"Top face of the plate{when}", extremes)
     # The sides are adiabatic, so the outermost values hold up to the edge.
     x, y = (np.r_[0, centres(edges), edges[-1]] * MM for edges in (grid.x, grid.y))
     bands = axes.contourf(x, y, np.pad(face, 1, mode="edge").T, levels=24, cmap=COLOURS)
-    _outline(axes, channel_outlines(grid), INK, 0.8)
+    _outline(axes, channel_outlines(grid), INK, min(0.8, 20 / solution.fractions.size))
     for source, hottest in zip(solution.case.heat_sources, solution.under_sources, strict=True):
         _outline(axes, [rectangle(source.x_span, source.y_span)], INK, 1.8)
         place = source.x * MM, source.y_span[1] * MM
@@ -56,24 +65,25 @@ def _split(solution: PlateFields, when: str) -> Figure:
     count = solution.fractions.size
     axes.bar(np.arange(1, count + 1), 100 * solution.fractions, color="#2166ac")
     axes.axhline(100 / count, color=INK, ls="--", lw=1, label="an even split")
-    axes.set_xlabel("pass, from the inlet's side")
+    axes.set_xlabel("pass, counted along y")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False)
     return figure
 
 
 def _cells(solution: PlateFields, cells: Cells, when: str) -> Figure:
-    figure, axes = _plan(solution.grid, f"Mean temperature of each cell{when}", cells.mean)
+    figure, axes = _plan(solution.case, f"Mean temperature of each cell{when}", cells.mean)
     _outline(axes, channel_outlines(solution.grid), "grey", 0.6)
-    places, radius = MM * cells.centres.reshape(-1, 2), MM * solution.case.cell_diameter / 2
-    circles = [Circle(place, radius) for place in places]
-    discs = PatchCollection(circles, cmap=COLOURS, edgecolors=INK, linewidths=0.4, zorder=3)
-    discs.set_array(cells.mean.ravel())
-    axes.add_collection(discs)
+    case, places = solution.case, MM * cells.centres.reshape(-1, 2)
+    shapes: list[Patch] = [Circle(place, MM * case.cell_diameter / 2) for place in places]
+    shapes = shapes if case.is_cylinder else [Polygon(box) for box in box_outlines(case)]
+    drawn = PatchCollection(shapes, cmap=COLOURS, edgecolors=INK, linewidths=0.4, zorder=3)
+    drawn.set_array(cells.mean.ravel())
+    axes.add_collection(drawn)
     for extreme in (cells.mean.argmin(), cells.mean.argmax()):
         label = f"{cells.mean.flat[extreme]:.1f}"
         axes.annotate(label, places[extreme], size=8, ha="center", va="center", bbox=LABEL)
-    figure.colorbar(discs, ax=axes, label="°C", format="%.4g")
+    figure.colorbar(drawn, ax=axes, label="°C", format="%.4g")
     return figure
 
 
@@ -97,22 +107,28 @@ def _history(history: History, profile: list[list[float]] | None) -> Figure:
     return figure
 
 
-def _plan(grid: Grid, title: str, field: Floats) -> tuple[Figure, Axes]:
+def _plan(case: ColdPlate, title: str, field: Floats) -> tuple[Figure, Axes]:
     """Axes that show the plate from above, to scale, with its ports marked."""
-    length, width = grid.x[-1] * MM, grid.y[-1] * MM
+    length, width = case.plate_length * MM, case.plate_width * MM
     height = float(np.clip(8 * width / length + 0.8, 2.5, 8))
     figure = Figure(figsize=(10, height), layout="compressed")
     axes = figure.add_subplot(xlim=(0, length), ylim=(0, width), aspect="equal")
     axes.set(xlabel="x (mm)", ylabel="y (mm)")
-    axes.set_title(f"{title}: {field.min():.1f} to {field.max():.1f} °C")
-    segment = grid.segment.max(axis=2)
-    for name, port in (("in", 0), ("out", segment.max())):
-        i, j = np.nonzero(segment == port)
-        x, outward = (0, -1) if i[0] == 0 else (length, 1)
+    ports = port_centres(case)
+    headroom = 44 if np.isclose(ports[:, 1], width).any() else 6
+    axes.set_title(f"{title}: {field.min():.1f} to {field.max():.1f} °C", pad=headroom)
+    _outline(axes, bores(case), INK, 0.8)
+    for name, port in zip(("in", "out"), ports, strict=True):
+        if has_ports_in_lid(case):
+            radius = MM * (case.port_diameter or 0) / 2
+            axes.add_patch(Circle(port, radius, fill=False, ec=INK, ls="--", zorder=4))
+            axes.annotate(name, port, ha="center", va="center", bbox=LABEL, zorder=5)
+            continue
+        outwards = np.isclose(port, (length, width)).astype(float) - np.isclose(port, 0)
         axes.annotate(
             name,
-            (x, (grid.y[j.min()] + grid.y[j.max() + 1]) / 2 * MM),
-            xytext=(outward * 44, 0),
+            port.clip(0, (length, width)),
+            xytext=outwards * (44, 32),
             textcoords="offset points",
             ha="center",
             va="center",

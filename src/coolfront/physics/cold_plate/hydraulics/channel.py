@@ -1,7 +1,7 @@
 """The channel as a graph of short segments, and what a layout must say about the flow in it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
@@ -17,14 +17,15 @@ from coolfront.physics.materials import Properties
 INLET = -1
 MOST_BOXES = 4_000_000  # a solve needs about 1 kB for each
 
-Piece = tuple[Sequence[int], Sequence[int]]  # the columns and rows of boxes in a segment
+Boxes = Sequence[int]  # along one axis, in the order in which the coolant meets them
 
 
 @dataclass(frozen=True)
 class Channel:
-    """Segments, from the one at the inlet to the one at the outlet, and the links between them.
+    """Segments, and the links between them.
 
-    A leg is a straight run of segments with one flow, or a junction: one stirred segment.
+    A leg is a straight run of segments with one flow, or a junction: one stirred segment. A round
+    port's opening into a junction counts as a leg without segments.
     """
 
     grid: Grid
@@ -35,6 +36,7 @@ class Channel:
     tail: Indices  # of each link: the segment, or INLET, that a positive flow leaves
     head: Indices
     carries: Indices  # the leg whose flow passes through each link
+    drained: Floats  # the fraction of the whole flow that leaves the plate from each segment
 
     @property
     def from_inlet(self) -> Floats:
@@ -50,8 +52,9 @@ class Channel:
 class Flow:
     """The answer of a layout for one state of the coolant."""
 
+    total: float  # in kg/s
     mass_flow: Floats  # through each leg, in kg/s; negative if against the leg's direction
-    reynolds: Floats  # in each segment
+    reynolds: Floats  # along the channel
     film: Floats  # the heat transfer coefficient of each segment, in W/(m² K)
     pressure_drop: float
     fractions: Floats  # of the whole flow, through each pass
@@ -76,24 +79,26 @@ class Milling:
                 "heat_sources that lie close together, or solve a part of the plate."
             )
         self._sizes = [np.diff(axis.edges) for axis in (self.x, self.y)]
-        self._plan = np.full([size.size for size in self._sizes], METAL)
-        self._height = case.channel_height
+        self._segment = np.full([axis.edges.size - 1 for axis in (self.x, self.y, self._z)], METAL)
+        self._ceiling = case.plate_thickness - case.base
         self._segments: list[tuple[float, float, int, bool]] = []
         self._links: list[tuple[int, int, int]] = []
         self._ends: list[tuple[int, int]] = []  # each leg's first and last segment
 
-    def along(self, number: int, columns: Sequence[int]) -> int:
-        """In line with the pass of that number, through these columns of boxes in their order."""
-        return self._cut([([i], self.y.blocks[3 * number + 1]) for i in columns], axis=0)
+    def run(self, axis: int, along: Boxes, across: Boxes, height: float) -> int:
+        """A leg along x (axis 0) or y, with a segment for each box along it."""
+        pieces = [(across, [box]) if axis else ([box], across) for box in along]
+        return self._cut(pieces, axis, height)
 
-    def across(self, number: int, columns: Sequence[int]) -> int:
-        """Through the rib between the pass of that number and the next."""
-        rows = [*self.y.blocks[3 * number + 2], *self.y.blocks[3 * number + 3]]
-        return self._cut([(columns, [j]) for j in rows], axis=1)
+    def junction(self, columns: Boxes, rows: Boxes, height: float) -> int:
+        """Where a pass meets a header."""
+        return self._cut([(columns, rows)], 1, height, is_junction=True)
 
-    def junction(self, number: int, columns: Sequence[int]) -> int:
-        """Where the pass of that number meets a header."""
-        return self._cut([(columns, self.y.blocks[3 * number + 1])], axis=1, is_junction=True)
+    def opening(self, junction: int) -> int:
+        """From the inlet straight into a junction."""
+        self._links.append((INLET, self._ends[junction][0], len(self._ends)))
+        self._ends.append(self._ends[junction])
+        return len(self._ends) - 1
 
     def join(self, *legs: int) -> None:
         """Let each leg, or the INLET, feed the next."""
@@ -102,21 +107,30 @@ class Milling:
             tail = INLET if source == INLET else self._ends[source][1]
             self._links.append((tail, head, source if self._segments[head][3] else target))
 
-    def finish(self) -> Channel:
-        segment = np.full((*self._plan.shape, self._z.edges.size - 1), METAL)
-        segment[:, :, self._z.blocks[1]] = self._plan[:, :, None]
-        grid = Grid(self.x.edges, self.y.edges, self._z.edges, segment)
+    def finish(self, outlets: Mapping[int, float]) -> Channel:
+        """`outlets` gives the legs from whose ends the flow leaves, and their fractions of it."""
+        grid = Grid(self.x.edges, self.y.edges, self._z.edges, self._segment)
         columns = [*zip(*self._segments, strict=True), *zip(*self._links, strict=True)]
-        return Channel(grid, *(np.array(column) for column in columns))
+        drained = np.zeros(len(self._segments))
+        drained[[self._ends[leg][1] for leg in outlets]] = list(outlets.values())
+        length, volume, leg, is_junction, tail, head, carries = map(np.array, columns)
+        return Channel(grid, length, volume, leg, is_junction, tail, head, carries, drained)
 
-    def _cut(self, pieces: Sequence[Piece], axis: int, is_junction: bool = False) -> int:
+    def _cut(
+        self,
+        pieces: Sequence[tuple[Boxes, Boxes]],
+        axis: int,
+        height: float,
+        is_junction: bool = False,
+    ) -> int:
+        """A cut deeper than the plate is a tank below it, whose walls are left out."""
         leg, first = len(self._ends), len(self._segments)
-        for columns, rows in pieces:
-            boxes = slice(min(columns), max(columns) + 1), slice(min(rows), max(rows) + 1)
-            self._plan[boxes] = len(self._segments)
+        layers = self._z.within(self._ceiling - height, self._ceiling)
+        for piece in pieces:
+            boxes = [slice(min(part), max(part) + 1) for part in piece]
+            self._segment[*boxes, layers.start : layers.stop] = len(self._segments)
             sides = [float(size[part].sum()) for size, part in zip(self._sizes, boxes, strict=True)]
-            volume = sides[0] * sides[1] * self._height
-            self._segments.append((sides[axis], volume, leg, is_junction))
+            self._segments.append((sides[axis], sides[0] * sides[1] * height, leg, is_junction))
         last = len(self._segments) - 1
         self._links += [(segment, segment + 1, leg) for segment in range(first, last)]
         self._ends.append((first, last))

@@ -2,28 +2,31 @@
 
 Every route from the inlet through one pass to the outlet loses the same pressure. That sets each
 pass's fraction of the flow. Arrays of these may have leading axes, which hold several trials.
+Speeds are over that of the whole flow in one pass, and losses are in its ρv²/2 times the density.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from coolfront.arrays import Floats, Indices
 from coolfront.physics import ducts
-from coolfront.physics.cold_plate.case import END_WALL, ColdPlate
-from coolfront.physics.cold_plate.hydraulics import junctions
-from coolfront.physics.cold_plate.hydraulics.channel import INLET, Flow, Milling
-from coolfront.physics.cold_plate.hydraulics.junctions import Speeds
+from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.hydraulics.channel import Channel, Flow, Milling
+from coolfront.physics.cold_plate.hydraulics.lid import lid_factor
 from coolfront.physics.cold_plate.hydraulics.split import flow_split
+from coolfront.physics.cold_plate.inputs.plate import END_WALL
 from coolfront.physics.materials import Properties
 
 CREEPING = 1e-9  # stands for no flow, at which loss coefficients would be infinite
 
 
 @dataclass(frozen=True)
-class _Legs:
-    """The coolant's mean state in each leg. The flux is the port's, in kg/(m² s)."""
+class Legs:
+    """The coolant's mean state in each leg. The flux is the whole flow's in one pass."""
 
     flux_over_viscosity: Floats
     density: Floats
@@ -37,7 +40,7 @@ class _Legs:
         length: Floats | float,
         is_entrance: bool = False,
     ) -> Floats:
-        """In the units of `Manifold._losses`, and with the sign of the speed."""
+        """With the sign of the speed."""
         reynolds = self.flux_over_viscosity[legs] * duct.diameter * np.hypot(speed, CREEPING)
         distance = np.asarray(length) / duct.diameter
         if is_entrance:
@@ -48,112 +51,97 @@ class _Legs:
         return loss * speed * np.abs(speed) / self.density[legs]
 
 
-class Manifold:
-    """In each header, tee i joins pass i, and stretch i leads on to tee i + 1."""
+class Manifold(ABC):
+    """In each header, tee i joins pass i, and stretch i leads on to tee i + 1.
+
+    A subclass adds the ports, and what they do to the flow.
+    """
 
     def __init__(self, case: ColdPlate, refinement: float) -> None:
-        milling, count = Milling(case, refinement), case.passes
-        inlet, near, straight, far, outlet = milling.x.blocks
-        ports = [milling.along(0, inlet)]
-        passes = [milling.along(n, straight) for n in range(count)]
-        tees = [[milling.junction(n, end) for n in range(count)] for end in (near, far)]
-        stretches = [[milling.across(n, end) for n in range(count - 1)] for end in (near, far)]
-        ports.append(milling.along(count - 1, outlet))
-
-        milling.join(INLET, ports[0], tees[0][0])
-        for n in range(count):
-            milling.join(tees[0][n], passes[n], tees[1][n])
-        for tee, stretch in zip(tees, stretches, strict=True):
-            for n in range(count - 1):
-                milling.join(tee[n], stretch[n], tee[n + 1])
-        milling.join(tees[1][-1], ports[1])
-        self.channel = milling.finish()
-
-        self._ports, self._passes = np.array(ports), np.array(passes)
-        self._tees, self._stretches = np.array(tees), np.array(stretches)
-        self._duct = ducts.Duct(case.channel_width, case.channel_height)
-        self._header = ducts.Duct(case.header_width, case.channel_height)
-        self._pitch = case.plate_width / count
+        self._duct, self._header = duct, header = case.duct, case.header
+        self._pitch = case.plate_width / case.passes
         self._straight = case.plate_length - 2 * (END_WALL + case.header_width)
-        self._area_ratio = self._duct.area / self._header.area
-        # The first and the last pass run straight on across one header.
-        self._across_headers = np.zeros(count)
-        self._across_headers[[0, -1]] = case.header_width
+        self._area_ratio = duct.area / header.area
+        self._lids = {duct: lid_factor(case, duct), header: lid_factor(case, header)}
 
-        channel = self.channel
+        milling = Milling(case, refinement)
+        _, near, straight, far, _ = milling.x.blocks
+        lanes = milling.y.blocks[1::3]
+        ribs = [range(lane.stop, beyond.start) for lane, beyond in pairwise(lanes)]
+        passes = [milling.run(0, straight, lane, duct.height) for lane in lanes]
+        tees = [[milling.junction(x, lane, header.height) for lane in lanes] for x in (near, far)]
+        stretches = [[milling.run(1, rib, x, header.height) for rib in ribs] for x in (near, far)]
+        for route in zip(tees[0], passes, tees[1], strict=True):
+            milling.join(*route)
+        for tee, stretch in zip(tees, stretches, strict=True):
+            for route in zip(tee, stretch, tee[1:], strict=False):
+                milling.join(*route)
+        self._passes, self._tees, self._stretches = map(np.array, (passes, tees, stretches))
+        self.channel = channel = self._with_ports(milling)
         self._in_header = np.isin(channel.leg, stretches) | channel.is_junction
-        # How long the thermal layer is at the start of each leg.
-        upstream = np.zeros(channel.leg.max() + 1)
-        upstream[self._tees] = self._pitch * np.arange(count) + [[END_WALL], [0]]
-        upstream[self._stretches] = upstream[self._tees[:, :-1]] + case.channel_width
-        upstream[ports[1]] = case.header_width
-        start = upstream[channel.leg] + channel.from_leg_start
+        start = self._layer_before()
         self._layer_length = np.stack([start, start + channel.length])
-        self._fractions = np.full(count, 1 / count)  # the last answer starts the next search
+        self._fractions = np.full(
+            case.passes, 1 / case.passes
+        )  # each answer starts the next search
+
+    @abstractmethod
+    def _with_ports(self, milling: Milling) -> Channel: ...
+
+    @abstractmethod
+    def _layer_before(self) -> Floats:
+        """How long the thermal layer is where each segment starts."""
+
+    @abstractmethod
+    def _losses(self, legs: Legs, fractions: Floats) -> Floats:
+        """Each route's pressure drop."""
+
+    @abstractmethod
+    def _carried(self, fractions: Floats) -> Floats:
+        """The fraction of the flow in each leg; negative against the leg's direction."""
+
+    @abstractmethod
+    def _stirring(self, carried: Floats) -> Floats:
+        """The loss whose vortices enter each leg."""
+
+    @abstractmethod
+    def _header_film(self, reynolds: Floats) -> Floats:
+        """A header's heat transfer over a plain duct's."""
 
     def flow(self, mass_flow: float, bulk: Properties, viscosity_ratio: Floats) -> Flow:
         flux = mass_flow / self._duct.area
         whole = np.maximum(flux / self._leg_mean(bulk.viscosity), CREEPING)
-        legs = _Legs(whole, self._leg_mean(bulk.density), self._leg_mean(viscosity_ratio))
+        legs = Legs(whole, self._leg_mean(bulk.density), self._leg_mean(viscosity_ratio))
         self._fractions = fractions = flow_split(partial(self._losses, legs), self._fractions)
-
-        speeds = Speeds.of(fractions, self._area_ratio)
-        in_headers = np.stack([speeds.supply, speeds.drain]) / self._area_ratio
-        carried = np.ones(whole.size)
-        carried[self._passes], carried[self._stretches] = fractions, in_headers
-        # A tee has the flow of the stretch that it starts. The last has that of the one it ends.
-        carried[self._tees] = np.column_stack([in_headers, in_headers[:, -1]])
-        reynolds, film = self._heat_transfer(flux, carried, speeds, bulk)
+        carried = self._carried(fractions)
+        reynolds, film = self._heat_transfer(flux, carried, bulk)
         film *= ducts.wall_factor_on_nusselt(reynolds, viscosity_ratio)
         drop = float(self._losses(legs, fractions).mean()) * flux**2 / 2
-        return Flow(mass_flow * carried, reynolds, film, drop, fractions)
+        return Flow(mass_flow, mass_flow * carried, self._reported(reynolds), film, drop, fractions)
 
-    def _losses(self, legs: _Legs, fractions: Floats) -> Floats:
-        """Each route's pressure drop, over half the square of the port's mass flux."""
-        duct, header, (inlet, outlet) = self._duct, self._header, self._ports
-        speeds, one = Speeds.of(fractions, self._area_ratio), np.ones(1)
-        friction = (
-            legs.friction(self._passes, duct, fractions, self._straight, is_entrance=True)
-            + legs.friction(self._passes, duct, fractions, self._across_headers)
-            + junctions.along_routes(
-                legs.friction(self._stretches[0], header, speeds.supply, self._pitch),
-                legs.friction(self._stretches[1], header, speeds.drain, self._pitch),
-            )
-            + legs.friction(inlet, duct, one, END_WALL, is_entrance=True)
-            + legs.friction(outlet, duct, one, END_WALL)
-        )
-        reynolds: Floats = legs.flux_over_viscosity[outlet] * duct.diameter
-        laminar = junctions.laminar_losses(speeds, reynolds, END_WALL / duct.width)
-        change = junctions.turbulent_losses(speeds) - laminar
-        tees = laminar + ducts.turbulence_in_fittings(reynolds) * change
-        losses: Floats = friction + tees / legs.density[self._tees].mean()
-        return losses
+    def _reported(self, reynolds: Floats) -> Floats:
+        return reynolds
 
     def _heat_transfer(
-        self, flux: float, carried: Floats, speeds: Speeds, bulk: Properties
+        self, flux: float, carried: Floats, bulk: Properties
     ) -> tuple[Floats, Floats]:
         """Each segment's Reynolds number and film coefficient.
 
         A pass starts like an inlet, since the flow contracts into it. A header's thermal layer
-        grows along its whole length, and the jets from the passes stir the drain.
+        grows along its whole length.
         """
-        leg, length = self.channel.leg, self.channel.length
-        losses = np.zeros(carried.size)
-        losses[self._passes] = junctions.pass_stirring(speeds)
-        drain = np.append(self._tees[1], self._stretches[1])
-        losses[drain] = junctions.DRAIN_STIRRING * (self._area_ratio * carried[drain]) ** 2
-
+        leg, length, losses = self.channel.leg, self.channel.length, self._stirring(carried)
         reynolds, film = np.empty((2, leg.size))
         for duct, here in ((self._duct, ~self._in_header), (self._header, self._in_header)):
-            at_port_speed = flux * duct.diameter / bulk.viscosity[here]
-            own = at_port_speed * np.abs(carried[leg[here]]) * self._duct.area / duct.area
+            at_unit_speed = flux * duct.diameter / bulk.viscosity[here]
+            own = at_unit_speed * np.abs(carried[leg[here]]) * self._duct.area / duct.area
             prandtl, distance = bulk.prandtl[here], self._layer_length[:, here] / duct.diameter
+            state = own, prandtl, distance, duct.aspect, self._lids[duct]
             if duct is self._header:
-                plain = ducts.nusselt_after_restart(own, prandtl, distance, duct.aspect)
-                plain *= junctions.header_film(own)
+                plain = ducts.nusselt_after_restart(*state) * self._header_film(own)
             else:
-                plain = ducts.nusselt_after_inlet(own, prandtl, distance, duct.aspect)
-            stirring = losses[leg[here]] * at_port_speed**2
+                plain = ducts.nusselt_after_inlet(*state)
+            stirring = losses[leg[here]] * at_unit_speed**2
             before, after = ducts.with_vortices(plain, stirring, prandtl, distance)
             reynolds[here] = own
             film[here] = (after - before) * bulk.conductivity[here] / length[here]

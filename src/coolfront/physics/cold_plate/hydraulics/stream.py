@@ -3,6 +3,8 @@
 Temperatures are rises above the inlet. A segment's node holds the temperature at its exit.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import coo_array
 
@@ -11,15 +13,16 @@ from coolfront.errors import SolverError
 from coolfront.physics import ducts
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.hydraulics.channel import INLET, Flow, Layout
+from coolfront.physics.cold_plate.hydraulics.pump import Pump
 from coolfront.physics.cold_plate.plate import Plate
-from coolfront.physics.materials import Properties, liquid
+from coolfront.physics.materials import Properties
 
 
 class Stream:
     """The coolant's nodes, numbered after the plate's in the order of the channel's segments."""
 
     def __init__(self, case: ColdPlate, plate: Plate, layout: Layout) -> None:
-        self._liquid = liquid(case.coolant)
+        self._liquid = case.liquid
         self._inlet = case.inlet_temperature
         self._walls, self._segment = plate.walls, plate.wall_segment
         self._layout, self._channel = layout, layout.channel
@@ -32,7 +35,10 @@ class Stream:
         self._before[self._channel.head[plain]] = self._channel.tail[plain]
 
         at_inlet = self._liquid.at(self._inlet)
-        self._mass_flow = float(at_inlet.density) * case.volume_flow
+        self.density = float(at_inlet.density)
+        self._mass_flow = self.density * case.volume_flow
+        self._pump = Pump(case.pump_curve, self.density) if case.pump_curve else None
+        self._outlets = np.flatnonzero(self._channel.drained)
         masses = at_inlet.density * self._channel.volume
         self.mass = float(masses.sum())
         self.capacity: Floats = masses * at_inlet.heat_capacity
@@ -41,7 +47,8 @@ class Stream:
         """With the properties at `rise`."""
         bulk = self._bulk(rise)
         viscosity_ratio = self._liquid.at(self._inlet + self._wall(rise)).viscosity / bulk.viscosity
-        return self._layout.flow(self._mass_flow, bulk, viscosity_ratio)
+        plate = partial(self._layout.flow, bulk=bulk, viscosity_ratio=viscosity_ratio)
+        return self._pump.operating_point(plate) if self._pump else plate(self._mass_flow)
 
     def exchange(self, rise: Floats) -> coo_array:
         """The matrix that takes temperatures to the heat lost by convection and with the flow.
@@ -57,7 +64,7 @@ class Stream:
         capacity_rate = np.abs(through) * heat_capacity
 
         conductance = self._walls.area / (1 / flow.film[self._segment] + self._walls.resistance)
-        inflow = np.bincount(target, capacity_rate).astype(float)
+        inflow = np.bincount(target, capacity_rate, self.size).astype(float)
         weight = _exit_weight(self._per_segment(conductance), inflow)
         exit_weight = np.where(channel.is_junction, 1, weight)[self._segment]
         feeder = np.arange(self.size)
@@ -79,7 +86,7 @@ class Stream:
         return coo_array((values, (rows, columns)), (rise.size, rise.size))
 
     def outlet_temperature(self, rise: Floats) -> float:
-        return self._inlet + float(rise[self.nodes[-1]])
+        return self._inlet + float(rise[self.nodes] @ self._channel.drained)
 
     def hottest_wall(self, rise: Floats) -> float:
         return self._inlet + float(rise[self._walls.node].max())
@@ -95,8 +102,10 @@ class Stream:
 
     def heat_removed(self, rise: Floats) -> float:
         """The enthalpy that leaves with the flow, in W."""
-        outlet = self.outlet_temperature(rise)
-        return self._mass_flow * self._liquid.enthalpy_rise(self._inlet, outlet)
+        mass_flow = self.flow(rise).total if self._pump else self._mass_flow
+        leaving = self._inlet + rise[self.nodes[self._outlets]]
+        enthalpies = [self._liquid.enthalpy_rise(self._inlet, outlet) for outlet in leaving]
+        return mass_flow * float(self._channel.drained[self._outlets] @ enthalpies)
 
     def checked_flow(self, rise: Floats) -> Flow:
         """Raises SolverError unless the coolant is a liquid in a flow that the model covers."""
@@ -111,8 +120,8 @@ class Stream:
         if wetted.max() > coolant.boils:
             raise SolverError(
                 f"The coolant may boil: it meets {wetted.max():.1f} degC, and {coolant.name} is "
-                f"modelled only up to {coolant.boils:.0f} degC. Raise the flow, or lower the load "
-                "or inlet_temperature."
+                f"modelled only up to {coolant.boils:.0f} degC. Raise the flow or outlet_pressure, "
+                "or lower the load or inlet_temperature."
             )
         prandtl, (lowest, highest) = self._bulk(rise).prandtl, ducts.PRANDTL_RANGE
         for extreme in (prandtl.min(), prandtl.max()):
@@ -130,6 +139,10 @@ class Stream:
                 "units of the flow and the viscosity."
             )
         return flow
+
+    def check_pump(self, flow: Flow) -> None:
+        if self._pump:
+            self._pump.check(flow)
 
     def _exits(self, rise: Floats) -> Floats:
         """Each segment's rise, and last the inlet's, where the index INLET finds it."""

@@ -36,13 +36,14 @@ def conduction(size: int, first: ArrayLike, second: ArrayLike, conductance: Arra
 
 @dataclass(frozen=True)
 class Heat:
-    """What each node releases, in W: `base` at the inlet temperature, and `slope` for each K."""
+    """What each node releases, in W: `base`, `slope` for each K of its rise, and the `rest`."""
 
     base: Floats
     slope: Floats
+    rest: Callable[[Floats], Floats | float] = lambda rise: 0.0
 
     def at(self, rise: Floats) -> Floats:
-        return self.base + self.slope * rise
+        return self.base + self.slope * rise + self.rest(rise)
 
 
 class Balance:

@@ -27,12 +27,16 @@ def _to_the_flow(regime: Regime) -> Iterator[str]:
             "0 in every check. Use longer or narrower passes, or less flow."
         )
     if found["flow_imbalance"] > MOST_CHECKED_IMBALANCE:
+        fix = (
+            "Use larger headers or ports, longer passes or less flow."
+            if regime.is_ported
+            else "Without port_diameter the inlet port has one channel's section, so a jet of "
+            f"{number(regime.port_speed)} m/s drives the first pass. Give port_diameter, or use "
+            "fewer or longer passes or less flow."
+        )
         yield (
             f"Its flow_imbalance is {number(found['flow_imbalance'])}, and the split between "
-            f"parallel passes was checked only up to {MOST_CHECKED_IMBALANCE:g}. The model's inlet "
-            f"port has one channel's section, so a jet of {number(regime.port_speed)} m/s drives "
-            "the first pass. Use fewer or longer passes or less flow, or solve one channel with "
-            "its share of the flow and the heat."
+            f"parallel passes was checked only up to {MOST_CHECKED_IMBALANCE:g}. {fix}"
         )
     highest = HIGHEST_GAS_DROP if regime.is_gas else HIGHEST_LIQUID_DROP
     if found["pressure_drop"] > highest:
@@ -42,12 +46,12 @@ def _to_the_flow(regime: Regime) -> Iterator[str]:
             "heat of friction. Lower the flow, or use a larger or shorter channel."
         )
     # The pressure in a corner's eddy falls by about one dynamic pressure.
-    fastest = (2 * min(highest, ATMOSPHERE) / float(regime.coolant.density)) ** 0.5
-    if regime.port_speed > fastest:
+    fastest = (2 * min(highest, regime.case.outlet_pressure) / float(regime.coolant.density)) ** 0.5
+    if (speed := max(regime.port_speed, regime.pass_speed)) > fastest:
         effect = "a gas is compressed" if regime.is_gas else "a liquid may cavitate"
         yield (
-            f"The coolant enters at {number(regime.port_speed)} m/s, and {effect} above "
-            f"{fastest:.0f} m/s. Lower the flow, or raise channel_width or channel_height."
+            f"The coolant reaches {number(speed)} m/s, and {effect} above {fastest:.0f} m/s. "
+            "Lower the flow, or use a larger channel or port_diameter."
         )
     # A module can store its heat, so its temperatures have a meaning even with no flow.
     if regime.case.load == "flux" and regime.richardson.value > HIGHEST_RICHARDSON:

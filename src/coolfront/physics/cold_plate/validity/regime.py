@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from coolfront.physics.cold_plate.case import ColdPlate
-from coolfront.physics.ducts import Duct
+from coolfront.physics.cold_plate.hydraulics.ports import Port
+from coolfront.physics.cold_plate.hydraulics.single import between_corners
 from coolfront.physics.evidence import Figure
-from coolfront.physics.materials import Properties, liquid, solid
+from coolfront.physics.materials import Properties, solid
 
 GRAVITY = 9.81
 MOST_CHECKED_IMBALANCE = 3.4
@@ -27,19 +28,41 @@ class Regime:
     @cached_property
     def coolant(self) -> Properties:
         """At the inlet."""
-        return liquid(self.case.coolant).at(self.case.inlet_temperature)
+        return self.case.liquid.at(self.case.inlet_temperature)
 
     @property
     def is_gas(self) -> bool:
         return bool(self.coolant.density < DENSEST_GAS)
 
     @property
-    def duct(self) -> Duct:
-        return Duct(self.case.channel_width, self.case.channel_height)
+    def volume_flow(self) -> float:
+        """A run that was stored without it had no pump."""
+        return self.outputs.get("flow_rate", self.case.volume_flow)
+
+    @property
+    def is_ported(self) -> bool:
+        """Whether it has headers that are fed through round ports."""
+        return self.case.has_headers and self.case.port_diameter is not None
+
+    @property
+    def pass_speed(self) -> float:
+        return self.volume_flow / (self.branches * self.case.duct.area)
 
     @property
     def port_speed(self) -> float:
-        return self.case.volume_flow / self.duct.area
+        """In its narrowest part."""
+        case = self.case
+        if case.port_diameter is None:
+            return self.volume_flow / case.duct.area
+        duct = case.header if case.has_headers else case.duct
+        port = Port(case.port_diameter, duct, self.is_ported and case.port_position == "middle")
+        return port.neck_speed * self.volume_flow / duct.area
+
+    @property
+    def port_pressure(self) -> float:
+        """The dynamic pressure of a round port's jet, in Pa; 0 without one."""
+        is_round = self.case.port_diameter is not None
+        return is_round * float(self.coolant.density) * self.port_speed**2 / 2
 
     @property
     def branches(self) -> int:
@@ -56,7 +79,8 @@ class Regime:
     @property
     def reynolds(self) -> Figure:
         """Slower flow than was checked only nears the exact developed solution."""
-        return Figure("Re", self.outputs["reynolds"], 0, 870 if self.case.has_headers else 1000)
+        highest = 2000 if self.is_ported else 10_000 if self.case.has_headers else 15_000
+        return Figure("Re", self.outputs["reynolds"], 0, highest)
 
     @property
     def prandtl(self) -> Figure:
@@ -65,8 +89,8 @@ class Regime:
     @property
     def richardson(self) -> Figure:
         """Buoyancy over inertia in a pass. The CFD has no gravity."""
-        lift = GRAVITY * self._expansion * self.film_drop * self.duct.diameter
-        inertia = (self.port_speed / self.branches) ** 2
+        lift = GRAVITY * self._expansion * self.film_drop * self.case.duct.diameter
+        inertia = self.pass_speed**2
         return Figure("Richardson number", lift / inertia if inertia else math.inf, 0, FORCED_BELOW)
 
     @property
@@ -79,13 +103,31 @@ class Regime:
     def shape(self) -> list[Figure]:
         case = self.case
         flatness = "channel_width/channel_height", case.channel_width / case.channel_height
+        if self.is_ported:
+            jet = self.port_pressure / (self.outputs["pressure_drop"] or 1)
+            header = "header_width/header_height", case.header.width / case.header.height
+            return [
+                Figure(*flatness, 0.06, 1.7),
+                Figure(*header, 0.6, 1.7),
+                Figure("passes", case.passes, 10, 100),
+                Figure("port's dynamic pressure/pressure_drop", jet, 0, 0.4),
+            ]
         if case.has_headers:
             header = "header_width/channel_width", case.header_width / case.channel_width
+            height = "header_height/channel_height", case.header.height / case.channel_height
             passes = Figure("passes", case.passes, 2, 8)
-            return [Figure(*flatness, 0.6, 3), Figure(*header, 0.7, 3), passes]
-        rib = (case.plate_width / case.passes - case.channel_width) / self.duct.diameter
-        turns = [Figure("rib/diameter", rib, 0.18, 23)] if case.passes > 1 else []
-        return [Figure(*flatness, 0.18, 9), *turns]
+            return [
+                Figure(*flatness, 0.6, 3),
+                Figure(*header, 0.7, 3),
+                Figure(*height, 1, 1),
+                passes,
+            ]
+        figures, (clear, is_u_turn) = [Figure(*flatness, 0.18, 9)], between_corners(case)
+        if is_u_turn.any():
+            figures.append(Figure("rib/diameter", clear[is_u_turn].min(), 0.18, 23))
+        if not is_u_turn.all():
+            figures.append(Figure("sidestep/diameter", clear[~is_u_turn].min(), 2, math.inf))
+        return figures
 
     @property
     def figures(self) -> list[Figure]:
@@ -98,5 +140,5 @@ class Regime:
             return USUAL_EXPANSION
         cold = self.case.inlet_temperature
         span = max(abs(self.outputs["t_outlet"] - cold) + self.film_drop, 1)
-        first, last = liquid(self.case.coolant).at([cold, cold + span]).density
+        first, last = self.case.liquid.at([cold, cold + span]).density
         return float(abs(first / last - 1) / span)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from coolfront.physics.model import Case
+from coolfront.physics.tabulated import in_unit
 
 SMALLEST_SIDE = 1e-4  # m
 
@@ -13,7 +14,7 @@ def _in_metres(written: Any) -> float:
     # A study's bare lengths are in mm and Python's are in m, so neither is guessed here.
     if not isinstance(written, str):
         raise ValueError(f'{written!r} has no unit. Write it in quotes, like "{written} mm".')
-    return _converted(written, "m", example="40 mm")
+    return in_unit(written, "m")
 
 
 def _side_in_metres(written: Any) -> float:
@@ -23,16 +24,7 @@ def _side_in_metres(written: Any) -> float:
 
 
 def _in_watts(written: Any) -> Any:
-    return _converted(written, "W", example="80 W") if isinstance(written, str) else written
-
-
-def _converted(text: str, unit: str, example: str) -> float:
-    from coolfront.problem.units import convert, split_quantity  # pint is slow to import
-
-    number, given = split_quantity(text) or (0.0, "")
-    if not given:
-        raise ValueError(f"'{text}' is not a number with a unit. Write it like \"{example}\".")
-    return convert(number, given, unit)
+    return in_unit(written, "W") if isinstance(written, str) else written
 
 
 _AS_WRITTEN = PlainSerializer(lambda metres: f"{metres!r} m")
