@@ -24,15 +24,14 @@ GROUPS = {
     "tees": (
         [row for row in ROWS if row["layout"] == "parallel" and not row["port_diameter"]],
         junctions,
-        "",
-        "",
+        "TURBULENT_OUTLET",
+        "TURBULENT_TEE_STIRRING TURBULENT_JET_STIRRING",
     ),
     "ports": (
         [row for row in ROWS if row["port_diameter"]],
         ported_manifold,
-        "SUPPLY_REGAIN DRAIN_MOMENTUM SIDE_ENTRY_LOSS PASS_ENTRY_LOSS STAGNATION SIDE_EXIT_LOSS "
-        "JET_REACH",
-        "PORT_STIRRING JETS_STIRRING PASS_STIRRING",
+        "DRAIN_MOMENTUM SIDE_ENTRY_LOSS SIDE_PORTS_LOSS STAGNATION",
+        "PORT_STIRRING JETS_STIRRING JET_FADING PASS_STIRRING",
     ),
 }
 

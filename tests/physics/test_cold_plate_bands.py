@@ -120,8 +120,8 @@ def test_the_initial_temperature_and_the_energy_balance_have_no_error():
     ("inputs", "words"),
     [
         (
-            {"inlet_velocity": 0.3},
-            r"alone at Re 2,0\d\d; it was checked against CFD up to Re 1,000",
+            {"inlet_velocity": 3},
+            r"alone at Re 18,\d\d\d; it was checked against CFD up to Re 15,000",
         ),
         ({"coolant": "glycol50", "inlet_temperature": -20}, r"at Pr \d\d\d; .* up to Pr 28"),
         ({"inlet_velocity": 0.01, "power": 50}, r"Richardson number 2\.\d+; "),
@@ -171,7 +171,7 @@ def test_simulate_shows_each_band_in_its_results_unit(cli, tmp_path):
         """,
     )
     reply, (_, accuracy) = cli("simulate", study, "--json").json, judged(inlet_velocity=0.3)
-    assert (reply["basis"], reply["regime"]) == ("correlations", accuracy.regime)
+    assert (reply["basis"], reply["regime"]) == ("checked", accuracy.regime)
     assert reply["bands"]["hottest"] == pytest.approx(1.8 * accuracy.bands["t_max"])
     assert reply["bands"]["pressure_drop"] == pytest.approx(accuracy.bands["pressure_drop"] / 1e3)
     shown = cli("simulate", study).out

@@ -38,7 +38,13 @@ def test_microchannels_behind_a_tiny_port_name_every_figure(cli, tmp_path):
     reply = cli("simulate", study, "--set=flow_rate=1.5")
     said = " ".join(reply.err.split())
     assert reply.status != 0
-    for figure in ("flow_imbalance is 39", "21.3 bar", "41.7 m/s", "passes 100", "up to Re 870"):
+    for figure in (
+        "flow_imbalance is 39",
+        "only up to 20 bar",
+        "41.7 m/s",
+        "passes 100",
+        "port_diam",
+    ):
         assert figure in said
 
 

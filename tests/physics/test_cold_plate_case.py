@@ -65,7 +65,8 @@ def test_every_quantity_declares_a_unit_that_pint_knows() -> None:
                 units[name] = note
     for unit in units.values():
         assert registry.Unit(unit.solver).is_compatible_with(unit.bare or unit.solver)
-    counts = {"passes", "cell_rows", "cells_per_row", "c_rate"}
+    counts = {"passes", "cell_rows", "cells_per_row", "c_rate", "initial_soc", "pump_efficiency"}
     choices = {"layout", "plate_material", "coolant", "load", "cell_model"}
-    tables = {"heat_sources", "current_profile"}
+    choices |= {"port_position", "lid_material", "cell", "cell_shape"}
+    tables = {"heat_sources", "current_profile", "path", "pump_curve"}
     assert ColdPlate.model_fields.keys() - units.keys() == counts | choices | tables

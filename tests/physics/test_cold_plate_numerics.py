@@ -127,4 +127,5 @@ def test_more_flow_always_cools_and_costs_from_laminar_to_turbulent() -> None:
 
     cooling, cost = exponents("t_max", 25), exponents("pressure_drop", 0)
     assert np.all((cooling > -1.8) & (cooling < -0.5))
-    assert np.all((cost > 1) & (cost < 2.4))
+    # In the transition, Cornish measured a pressure drop that rose as the flow to the power 3.
+    assert np.all((cost > 1) & (cost < 3))

@@ -10,11 +10,11 @@ from coolfront.physics.cold_plate import MODEL, ColdPlate, solve
 from coolfront.physics.cold_plate.numerics import balance
 
 
-def test_a_module_gives_every_declared_output_but_t_source_and_a_flux_no_cell_spread() -> None:
+def test_a_module_gives_every_declared_output_but_two_and_a_flux_no_cell_spread() -> None:
     module, flux = (
         MODEL.solve(ColdPlate(load=load, duration=60)).outputs for load in ("module", "flux")
     )
-    assert module.keys() == MODEL.outputs.keys() - {"t_source", "t_source_end"}
+    assert module.keys() == MODEL.outputs.keys() - {"t_source", "t_source_end", "soc_end"}
     assert module.keys() == flux.keys() | {"cell_spread", "cell_spread_end"}
     assert "cell_spread" not in flux
     assert flux["t_peak"] == flux["t_max"]

@@ -82,7 +82,7 @@ def test_a_cold_start_has_the_pressure_drop_of_its_first_instant():
     cold = solve(ColdPlate(**plate, **glycol, inlet_temperature=-20)).outputs
     # The warm inlet's mass flow is 2 % lower at the same speed.
     assert found["pressure_drop"] == pytest.approx(cold["pressure_drop"], rel=0.03)
-    assert found["pressure_drop"] > 4 * found["pressure_drop_end"]
+    assert found["pressure_drop"] > 3.5 * found["pressure_drop_end"]
     assert found["pump_power"] == pytest.approx(found["pressure_drop"] * 0.2 * 30e-6)
     assert found["t_min_lowest"] == pytest.approx(-20)
 
@@ -103,11 +103,13 @@ def test_a_steady_load_ends_as_it_is():
         assert found[f"{name}_end"] == found[name]
 
 
-def test_only_steady_runs_of_the_last_version_still_hold():
+def test_only_steady_laminar_runs_of_earlier_versions_still_hold():
     steady, module = (ColdPlate(load=load).model_dump() for load in ("flux", "module"))
     assert MODEL.outdated(2, steady) == ""
     assert "worst over time" in MODEL.outdated(2, module)
     assert MODEL.outdated(1, steady)
+    assert "above Re 1,000" in MODEL.outdated(2, steady | {"inlet_velocity": 0.2})
+    assert "24 passes" in MODEL.outdated(2, steady | {"passes": 30, "channel_width": 0.001})
 
 
 def test_a_fast_charge_that_ends_within_its_limits_still_breaks_them(cli, tmp_path):

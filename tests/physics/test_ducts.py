@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 from coolfront.physics import ducts
 
@@ -26,10 +27,11 @@ def test_far_downstream_laminar_flow_is_developed(
 
 
 @pytest.mark.parametrize("reynolds", [1e4, 1e5])
-def test_turbulent_flow_agrees_with_blasius_and_dittus_boelter(reynolds: float) -> None:
+def test_turbulent_flow_agrees_with_prandtl_and_dittus_boelter(reynolds: float) -> None:
     far, aspect = array(1e6), 0.44  # this duct has a tube's laminar friction
     darcy = ducts.friction_loss(array(reynolds), far, aspect) / far
-    assert darcy == pytest.approx(0.3164 / reynolds**0.25, rel=0.02)
+    prandtl = brentq(lambda f: f**-0.5 - 2 * np.log10(reynolds * f**0.5) + 0.8, 0.01, 0.1)
+    assert darcy == pytest.approx(prandtl, rel=0.003)
     nusselt = ducts.nusselt_after_corner(array(reynolds), array(2), far, aspect, rib=3) / far
     assert nusselt == pytest.approx(0.023 * reynolds**0.8 * 2**0.4, rel=0.12)
 

@@ -67,6 +67,8 @@ PLATES = {
     "M4": ("fit", ported("middle", 6, (7, 5), 1.5, 600, 12, (3, 3), (110, 72, 8))),
     "M5": ("fit", ported("opposite", 6, (5, 5), 1, 7000, 6, (1.5, 3), (90, 21, 7))),
     "M6": ("fit", ported("middle", 7, (5, 4), 1, 5000, 16, (1.5, 2), (90, 48, 6), WARM)),
+    "M7": ("fit", ported("middle", 5, (5, 5), 1.5, 600, 8, (0.4, 1.2), (45, 6.4, 8))),
+    "M8": ("fit", ported("middle", 6, (8, 2), 1.5, 300, 8, (0.4, 2), (46, 6.4, 6))),
     "N1": ("check", ported("opposite", 5, (6, 5), 1, 2500, 14, (0.8, 2.5), (62, 21, 7))),
     "N2": ("check", ported("same_side", 4, (6, 4), 1, 800, 10, (2.5, 2), (100, 50, 6), GLYCOL)),
     "N3": ("check", ported("middle", 6, (5, 3), 1.5, 2600, 100, (0.2, 3), (55, 40, 6), GLYCOL)),
@@ -74,5 +76,9 @@ PLATES = {
         "check",
         ported("middle", 5, (6, 4), 2, 4000, 20, (0.8, 2), (66, 32, 8), lid_conductivity=0.2),
     ),
+    "L1": ("lid", serpentine(900, 1, (0.231, 0.713), (45, 0.467, 2.713), lid_conductivity=0.2)),
+    "L2": ("lid", serpentine(500, 1, (6, 2), (300, 12, 6), lid_conductivity=0.2)),
+    "L3": ("lid", serpentine(900, 1, (0.231, 0.713), (45, 0.467, 2.713))),
+    "L4": ("lid", serpentine(150, 1, (0.2, 3), (35, 0.4, 6), GLYCOL, lid_conductivity=0.2)),
     "T1f": ("finer", serpentine(5000, 3, (6, 5), (150, 66, 8), refinement=1.4)),
 }

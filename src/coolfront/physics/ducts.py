@@ -153,15 +153,15 @@ def nusselt_after_corner(
 ) -> Floats:
     """After either corner of a U-turn."""
     stirring = u_turn_loss(reynolds, rib, aspect) * reynolds**2
-    stirring = _across(CORNER_TRANSITION, reynolds, stirring, TURBULENT_STIRRING * stirring)
+    tripped = _across(CORNER_TRANSITION, reynolds, np.zeros(1), np.ones(1))
+    stirring *= 1 + (TURBULENT_STIRRING - 1) * tripped
     # The corner trips the flow, which then falls back to that of a straight duct.
     near = -TRIPPED_REACH * np.expm1(-distance / TRIPPED_REACH)
     straight, at_first = (
         nusselt_after_restart(reynolds, prandtl, x, aspect, lid) for x in (distance, near)
     )
-    turbulent = _gnielinski(reynolds, prandtl, near)
-    tripped = _across(CORNER_TRANSITION, reynolds, at_first, turbulent)
-    return with_vortices(straight + (tripped - at_first).clip(min=0), stirring, prandtl, distance)
+    gain = tripped * (_gnielinski(reynolds, prandtl, near) - at_first).clip(min=0)
+    return with_vortices(straight + gain, stirring, prandtl, distance)
 
 
 def nusselt_after_restart(

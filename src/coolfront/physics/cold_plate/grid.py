@@ -77,6 +77,11 @@ def axes(case: ColdPlate, refinement: float) -> tuple[Axis, Axis, Axis]:
     return _axis(x, in_x, refinement), _axis(y, in_y, refinement), z
 
 
+def box_in_corner(case: ColdPlate, refinement: float) -> float:
+    """The usual length of the boxes in the square of a corner."""
+    return case.channel_width / refined(_crowding(case) * BOXES_ACROSS_CHANNEL, refinement)
+
+
 def _crowding(case: ColdPlate) -> int:
     """A source drives its heat round the corners of the channel next to it."""
     return 2 if case.heat_sources else 1

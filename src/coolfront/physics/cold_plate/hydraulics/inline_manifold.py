@@ -44,8 +44,10 @@ class InlineManifold(Manifold):
             + legs.friction(outlet, duct, one, END_WALL)
         )
         reynolds: Floats = legs.flux_over_viscosity[outlet] * duct.diameter
-        laminar = junctions.laminar_losses(speeds, reynolds, END_WALL / duct.width)
+        port = END_WALL / duct.width
+        laminar = junctions.laminar_losses(speeds, reynolds, port)
         change = junctions.turbulent_losses(speeds) - laminar
+        change += junctions.TURBULENT_OUTLET * junctions.outlet_loss(speeds, reynolds, port)
         tees = laminar + ducts.turbulence_in_fittings(reynolds) * change
         losses: Floats = friction + tees / legs.density[self._tees].mean()
         return losses
@@ -59,12 +61,13 @@ class InlineManifold(Manifold):
         carried[self._tees] = np.column_stack([in_headers, in_headers[:, -1]])
         return carried
 
-    def _stirring(self, carried: Floats) -> Floats:
+    def _stirring(self, carried: Floats, reynolds: Floats) -> Floats:
         losses, speeds = np.zeros(carried.size), Speeds.of(carried[self._passes], self._area_ratio)
         losses[self._passes] = junctions.pass_stirring(speeds)
         drain = np.append(self._tees[1], self._stretches[1])  # the jets from the passes stir it
         losses[drain] = junctions.DRAIN_STIRRING * (self._area_ratio * carried[drain]) ** 2
+        # Turbulent tees stir more, and the jet's turbulence reaches both headers.
+        weight = ducts.turbulence_in_fittings(reynolds)
+        losses *= 1 + weight * (junctions.TURBULENT_TEE_STIRRING - 1)
+        losses[np.append(self._tees, self._stretches)] += weight * junctions.TURBULENT_JET_STIRRING
         return losses
-
-    def _header_film(self, reynolds: Floats) -> Floats:
-        return junctions.header_film(reynolds)

@@ -25,6 +25,10 @@ EDDY_HALF_REYNOLDS = 174.0
 BRANCH_STIRRING = 0.33
 DRAIN_STIRRING = 1.5
 HEADER_FILM = 0.61
+# Fitted by benchmarks/cold_plate/fit_resolved.py, to those in cold_plate_resolved.csv.
+TURBULENT_OUTLET = 0.83
+TURBULENT_TEE_STIRRING = 58.0
+TURBULENT_JET_STIRRING = 0.17
 
 
 @dataclass(frozen=True)
@@ -55,12 +59,16 @@ def laminar_losses(speeds: Speeds, reynolds: Floats, port_over_width: float) -> 
     dividing = JET_LOSS + HEADER_ENTRY_LOSS * supply[..., :1] + BRANCH_LOSS * supply
     # A momentum balance: the drain's pressure speeds up all that joins it from the side.
     combining = along_routes(0 * supply, _but_first(2 * np.diff(drain)))
-    # The flow contracts into the outlet port. In a short port its eddy is still open at the face.
+    losses: Floats = _but_first(dividing) + combining
+    return losses + outlet_loss(speeds, reynolds, port_over_width)
+
+
+def outlet_loss(speeds: Speeds, reynolds: Floats, port_over_width: float) -> Floats:
+    """The flow contracts into the outlet port. In a short port its eddy is open at the face."""
     eddy, contraction = reynolds / (reynolds + EDDY_HALF_REYNOLDS), 1 - speeds.passes[..., -1:] ** 2
     outlet = (OUTLET_LOSS + OUTLET_EDDY_LOSS * eddy * np.exp(-port_over_width)) * contraction
-    outlet += OUTLET_TURN_LOSS * eddy * drain[..., -1:]
-    losses: Floats = _but_first(dividing) + combining + outlet
-    return losses
+    loss: Floats = outlet + OUTLET_TURN_LOSS * eddy * speeds.drain[..., -1:] ** 2
+    return loss
 
 
 def turbulent_losses(speeds: Speeds) -> Floats:

@@ -15,6 +15,7 @@ import numpy as np
 from coolfront.arrays import Floats, Indices
 from coolfront.physics import ducts
 from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.hydraulics import junctions
 from coolfront.physics.cold_plate.hydraulics.channel import Channel, Flow, Milling
 from coolfront.physics.cold_plate.hydraulics.lid import lid_factor
 from coolfront.physics.cold_plate.hydraulics.split import flow_split
@@ -101,12 +102,8 @@ class Manifold(ABC):
         """The fraction of the flow in each leg; negative against the leg's direction."""
 
     @abstractmethod
-    def _stirring(self, carried: Floats) -> Floats:
-        """The loss whose vortices enter each leg."""
-
-    @abstractmethod
-    def _header_film(self, reynolds: Floats) -> Floats:
-        """A header's heat transfer over a plain duct's."""
+    def _stirring(self, carried: Floats, reynolds: Floats) -> Floats:
+        """The loss whose vortices enter each leg. `reynolds` is the whole flow's in one pass."""
 
     def flow(self, mass_flow: float, bulk: Properties, viscosity_ratio: Floats) -> Flow:
         flux = mass_flow / self._duct.area
@@ -130,7 +127,8 @@ class Manifold(ABC):
         A pass starts like an inlet, since the flow contracts into it. A header's thermal layer
         grows along its whole length.
         """
-        leg, length, losses = self.channel.leg, self.channel.length, self._stirring(carried)
+        leg, length = self.channel.leg, self.channel.length
+        losses = self._stirring(carried, np.mean(flux * self._duct.diameter / bulk.viscosity))
         reynolds, film = np.empty((2, leg.size))
         for duct, here in ((self._duct, ~self._in_header), (self._header, self._in_header)):
             at_unit_speed = flux * duct.diameter / bulk.viscosity[here]
@@ -138,7 +136,7 @@ class Manifold(ABC):
             prandtl, distance = bulk.prandtl[here], self._layer_length[:, here] / duct.diameter
             state = own, prandtl, distance, duct.aspect, self._lids[duct]
             if duct is self._header:
-                plain = ducts.nusselt_after_restart(*state) * self._header_film(own)
+                plain = ducts.nusselt_after_restart(*state) * junctions.header_film(own)
             else:
                 plain = ducts.nusselt_after_inlet(*state)
             stirring = losses[leg[here]] * at_unit_speed**2

@@ -10,24 +10,27 @@ import numpy as np
 from scipy.special import erf
 
 from coolfront.arrays import Floats
+from coolfront.physics import ducts
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.hydraulics.channel import Channel, Milling
 from coolfront.physics.cold_plate.hydraulics.manifold import Legs, Manifold
-from coolfront.physics.cold_plate.hydraulics.ports import Port, step_loss
+from coolfront.physics.cold_plate.hydraulics.ports import CONTRACTION_LOSS, Port, step_loss
+
+# The rows cannot tell the supply's regain from the loss of turning into a pass. This lies midway
+# between none, which fits them best, and Bernoulli's.
+SUPPLY_REGAIN = 0.5
+LAMINAR_CONTRACTION = 0.15  # a judgement: what a sharp edge adds to a uniform inflow's loss
 
 # Fitted by benchmarks/cold_plate/fit_resolved.py, to the rows with a port_diameter that are marked
 # "fit" in tests/physics/data/cold_plate_resolved.csv.
-SUPPLY_REGAIN = 1.0
-DRAIN_MOMENTUM = 2.0
-SIDE_ENTRY_LOSS = 0.3
-IMPINGING_LOSS = 1.0
-STAGNATION = 0.6
-SIDE_EXIT_LOSS = 0.8
-JET_REACH = 2.0
-PORT_STIRRING = 1.0
-JETS_STIRRING = 1.0
-PASS_STIRRING = 0.5
-PASS_ENTRY_LOSS = 0.4
+DRAIN_MOMENTUM = 2.4
+SIDE_ENTRY_LOSS = 1.8
+SIDE_PORTS_LOSS = 1.7
+STAGNATION = 1.0
+PORT_STIRRING = 0.49
+JETS_STIRRING = 620.0
+JET_FADING = 130.0
+PASS_STIRRING = 4.6
 
 
 class PortedManifold(Manifold):
@@ -42,6 +45,8 @@ class PortedManifold(Manifold):
         self._opened: Floats = (1 - self._from_ports).clip(min=0)  # each tee's part of each port
         # A port's flow arrives along the header, unless it opens onto a tee from the side.
         self._arrivals = self._opened * (not (self._port.is_sideways and count % 2))
+        # The part of a header's side that the passes open.
+        self._openness = min(1, case.duct.area * count / (case.plate_width * case.header.height))
         super().__init__(case, refinement)
 
     def _with_ports(self, milling: Milling) -> Channel:
@@ -70,16 +75,21 @@ class PortedManifold(Manifold):
         ends = self._port.friction(ratio * inlet, ratio * outlet) + self._at_the_ports()
 
         supply, drain = self._at_tees(flows)
-        in_headers = ends + (SUPPLY_REGAIN + SIDE_ENTRY_LOSS) * supply - DRAIN_MOMENTUM * drain
-        # The coolant contracts into a pass, and its speed is lost where it leaves.
-        in_passes = (1 + PASS_ENTRY_LOSS * (1 - self._openness)) * fractions * np.abs(fractions)
-        losses: Floats = ratio**2 * in_headers + in_passes
+        in_headers = ends + SUPPLY_REGAIN * supply - DRAIN_MOMENTUM * drain
+        # The coolant contracts into a pass. In laminar flow Hagenbach's loss holds most of that.
+        reynolds = legs.flux_over_viscosity[self._passes] * self._duct.diameter / self._passes.size
+        entering = LAMINAR_CONTRACTION + (
+            CONTRACTION_LOSS - LAMINAR_CONTRACTION
+        ) * ducts.turbulence_in_fittings(reynolds)
+        # Its jet widens to the header's side (Borda and Carnot), and then loses its speed.
+        closed = 1 - self._openness
+        in_passes = (closed * entering + closed**2 + self._openness**2) * np.abs(fractions)
+        losses: Floats = ratio**2 * in_headers + (in_passes + self._turning(supply)) * fractions
         return friction + losses / float(legs.density[self._tees].mean())
 
-    @property
-    def _openness(self) -> float:
-        """The part of a header's side that the passes open."""
-        return min(1, self._duct.area / (self._pitch * self._header.height))
+    def _turning(self, supply_squared: Floats) -> Floats:
+        """The loss of turning out of the supply into a pass, over the speed in the pass."""
+        return SIDE_ENTRY_LOSS * self._area_ratio * np.sqrt(supply_squared)
 
     def _at_the_ports(self) -> Floats:
         """Each route's loss at both ports, in dynamic pressures of the whole flow in a header."""
@@ -91,11 +101,11 @@ class PortedManifold(Manifold):
             # The jet strikes the base, and its stagnation drives the passes under the port.
             edges = (y + self._duct.width * np.array([[-0.5], [0.5]])) / (port.diameter / 2)
             under = math.sqrt(math.pi) / 2 * np.diff(erf(edges), axis=0)[0] / (edges[1] - edges[0])
-            turns = (IMPINGING_LOSS - STAGNATION * under + SIDE_EXIT_LOSS) * neck**2
+            turns = (SIDE_PORTS_LOSS - STAGNATION * under) * neck**2
             necks = step_loss(port.speed, neck) + step_loss(neck, port.speed)
             return np.asarray(datums + turns + necks)
-        # The first passes lie beside a jet that has not yet widened and regained its pressure.
-        unregained = 2 * (neck - 1) * np.exp(-y / (JET_REACH * self._header.diameter))
+        # The first pass lies beside a jet that has not yet widened and regained its pressure.
+        unregained = 2 * (neck - 1) * self._opened[0]
         return np.asarray(datums + port.entry_loss + port.exit_loss + unregained)
 
     def _in_headers(self, fractions: Floats) -> Floats:
@@ -117,17 +127,19 @@ class PortedManifold(Manifold):
         carried[self._openings] = self._opened[0][self._opened[0] > 0]
         return carried
 
-    def _stirring(self, carried: Floats) -> Floats:
-        """The port's jet stirs the supply, each entrance its pass, and their jets the drain."""
+    def _stirring(self, carried: Floats, reynolds: Floats) -> Floats:
+        """The port's jet stirs the supply, each turn its pass, and their jets the drain."""
         losses, jet = np.zeros(carried.size), self._area_ratio * self._port.neck_speed
-        by_header = np.array([[PORT_STIRRING * jet**2], [JETS_STIRRING / self._passes.size**2]])
+        # A narrow jet fades on its way across the drain, and a slow one dies before the far wall.
+        breadth, count = self._duct.diameter / self._header.width, self._passes.size
+        from_passes = (
+            breadth / count**2 * -np.expm1(-((reynolds / count * breadth / JET_FADING) ** 2))
+        )
+        by_header = np.array([[PORT_STIRRING * jet**2], [JETS_STIRRING * from_passes]])
         losses[self._tees], losses[self._stretches] = by_header, by_header
-        across = self._area_ratio * carried[self._tees[0]]
-        losses[self._passes] = PASS_STIRRING * (carried[self._passes] ** 2 + across**2)
+        turning = self._turning(carried[self._tees[0]] ** 2) * np.abs(carried[self._passes])
+        losses[self._passes] = PASS_STIRRING * turning
         return losses
-
-    def _header_film(self, reynolds: Floats) -> Floats:
-        return np.ones_like(reynolds)
 
     def _reported(self, reynolds: Floats) -> Floats:
         """Those of the passes, which carry the heat."""

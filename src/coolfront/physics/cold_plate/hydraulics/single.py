@@ -5,6 +5,7 @@ import numpy as np
 from coolfront.arrays import Floats, Mask
 from coolfront.physics import ducts
 from coolfront.physics.cold_plate.case import ColdPlate
+from coolfront.physics.cold_plate.grid import box_in_corner
 from coolfront.physics.cold_plate.hydraulics.channel import INLET, Flow, Milling
 from coolfront.physics.cold_plate.hydraulics.lid import lid_factor
 from coolfront.physics.cold_plate.hydraulics.ports import Port
@@ -41,13 +42,19 @@ class SingleChannel:
         self._corners = np.searchsorted(channel.leg, legs[1:])
         ends = np.stack([0 * channel.length, channel.length])
         self._from_inlet = (channel.from_inlet + ends) / duct.diameter
-        self._from_corner = (channel.from_leg_start + ends) / duct.diameter
+        from_corner = channel.from_leg_start + ends
+        # The film is infinite where a leg starts, and a corner's end wall takes its first box's.
+        # That is a mean over a whole box, also where another leg's wall cuts off a sliver.
+        has_end_wall = (channel.leg > 0) & (channel.leg % 2 == 0)
+        at_least = np.maximum(from_corner, has_end_wall * box_in_corner(case, refinement))
+        self._from_corner = at_least / duct.diameter
+        self._reached = np.divide(from_corner, at_least, np.ones_like(ends), where=at_least > 0)
 
     def flow(self, mass_flow: float, bulk: Properties, viscosity_ratio: Floats) -> Flow:
         duct, channel = self._duct, self.channel
         reynolds = mass_flow * duct.diameter / (duct.area * bulk.viscosity)
         state = (reynolds, bulk.prandtl, self._from_corner, duct.aspect)
-        before, after = np.where(
+        before, after = self._reached * np.where(
             channel.leg == 0,
             ducts.nusselt_after_inlet(*state, self._lid),
             ducts.nusselt_after_corner(*state, self._rib_before, self._lid),

@@ -35,7 +35,7 @@ BY_REYNOLDS = (
     (30_000, 0.20, 0.20),
 )
 PORT_LOSS = 0.4  # the error of a round port's losses, in its dynamic pressure
-PORTED_FILM = 0.15  # what the eddies in the headers of round ports add to the film's error
+PORTED_FILM = 0.35  # what the eddies in the headers of round ports add to the film's error
 PRESET_HEAT = 0.10  # the error of a preset cell's heat, by its measured discharges
 # What is added in quadrature, far outside the checked range of each other figure.
 UNCHECKED_SHAPE, UNCHECKED_PRANDTL, UNEVEN_WALL = 0.20, 0.15, 0.30
