@@ -7,10 +7,20 @@ import csv
 from collections import defaultdict
 
 import numpy as np
-from common import ROOT, WATER, Row, case_of, errors, read, share_errors
+from common import (
+    CFD_TABLES,
+    ROOT,
+    WATER,
+    Row,
+    case_of,
+    errors,
+    errors_over_bands,
+    read,
+    share_errors,
+)
 from threadpoolctl import threadpool_limits
 
-from coolfront.physics.cold_plate import MODEL, ColdPlate, solve
+from coolfront.physics.cold_plate import ColdPlate, solve
 from coolfront.physics.cold_plate.validity import regime
 
 PUBLISHED = ROOT / "src" / "coolfront" / "examples" / "auv" / "runs.csv"
@@ -56,31 +66,35 @@ def all_errors(row: Row) -> list[float]:
     return [*errors(row, solution), np.abs(share_errors(row, solution)).max(), coolest]
 
 
+def resolved() -> None:
+    print(
+        "\n| run | role | layout | passes | channel | Re | peak rise | mean rise | drop | share |"
+    )
+    for row in sorted(read("cold_plate_resolved.csv"), key=lambda row: (row["role"], row["run"])):
+        solution = solve(case := case_of(row))
+        worst = np.abs(share_errors(row, solution)).max() * case.passes if row["shares"] else 0
+        print(
+            *("", row["run"], row["role"], row["port_position"] or case.layout, case.passes),
+            millimetres(case.channel_width, case.channel_height),
+            f"{solution.outputs['reynolds']:,.0f}",
+            *(f"{100 * error:+.1f}" for error in errors(row, solution)),
+            f"{100 * worst:.0f}" if worst else "",
+            sep=" | ",
+            end=" |\n",
+        )
+
+
 def inside_the_bands() -> None:
     regime.GRAVITY = 0  # as in the CFD; buoyancy would only widen the bands
     ratios = defaultdict(list)
-    for row in read("cold_plate_openfoam.csv") + read("cold_plate_cfd.csv"):
-        if row["role"] in ("failed", "coarse", "medium"):
-            continue
-        case = case_of(row)
-        found = solve(case).outputs
-        bands = MODEL.accuracy(case.model_dump(), found).bands
-        for name, value in reference_outputs(row).items():
-            ratios[name, row["role"] == "fit"].append(abs(found[name] - value) / bands[name])
+    for row in (row for table in CFD_TABLES for row in read(table)):
+        if row["role"] not in ("failed", "coarse", "medium"):
+            for name, ratio in errors_over_bands(row)[1].items():
+                ratios[name, row["role"] == "fit"].append(ratio)
     print("\noutput, rows: inside their bands; the median and the worst error over the band")
     for (name, is_fitted), ratio in sorted(ratios.items()):
         rows, inside = "fitted" if is_fitted else "held out", sum(r <= 1 for r in ratio)
         print(f"{name}, {rows}: {inside} of {len(ratio)}; {np.median(ratio):.2f}, {max(ratio):.2f}")
-
-
-def reference_outputs(row: Row) -> dict[str, float]:
-    known = {n: float(row[n]) for n in ("t_max", "t_mean", "t_min", "pressure_drop") if n in row}
-    if "t_min" in known:
-        known["t_spread"] = known["t_max"] - known["t_min"]
-    if row.get("layout") == "parallel":
-        shares = np.array(row["shares"].split(), float)
-        known["flow_imbalance"] = np.ptp(shares) / shares.mean()
-    return known
 
 
 def published_pressure_drops() -> None:
@@ -102,5 +116,6 @@ if __name__ == "__main__":
         validation()
         summary("cold_plate_openfoam.csv")
         summary("cold_plate_cfd.csv")
+        resolved()
         published_pressure_drops()
         inside_the_bands()

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from coolfront.physics.cold_plate import ColdPlate, PlateSolution
+from coolfront.physics.cold_plate import MODEL, ColdPlate, PlateSolution, solve
+from coolfront.physics.model import Accuracy
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "physics" / "data"
 WATER = {"density": 998.2, "viscosity": 1.003e-3, "conductivity": 0.6, "heat_capacity": 4182}
 INLET = 25.0
+CFD_TABLES = ("cold_plate_cfd.csv", "cold_plate_openfoam.csv", "cold_plate_resolved.csv")
 
 Row = dict[str, str]
 
@@ -52,6 +54,24 @@ def errors(row: Row, solution: PlateSolution) -> np.ndarray:
 def share_errors(row: Row, solution: PlateSolution) -> np.ndarray:
     """In each pass's share of the whole flow."""
     return solution.fractions - np.array(row.get("shares", "").split() or [1], dtype=float)
+
+
+def reference_outputs(row: Row) -> dict[str, float]:
+    known = {n: float(row[n]) for n in ("t_max", "t_mean", "t_min", "pressure_drop") if n in row}
+    if "t_min" in known:
+        known["t_spread"] = known["t_max"] - known["t_min"]
+    if row.get("layout") == "parallel":
+        shares = np.array(row["shares"].split(), float)
+        known["flow_imbalance"] = np.ptp(shares) / shares.mean()
+    return known
+
+
+def errors_over_bands(row: Row) -> tuple[Accuracy, dict[str, float]]:
+    case = case_of(row)
+    found = solve(case).outputs
+    accuracy = MODEL.accuracy(case.model_dump(), found)
+    known = reference_outputs(row).items()
+    return accuracy, {name: abs(found[name] - x) / accuracy.bands[name] for name, x in known}
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

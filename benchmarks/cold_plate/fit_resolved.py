@@ -19,7 +19,7 @@ GROUPS = {
         [row for row in ROWS if row["layout"] == "serpentine"],
         ducts,
         "TURBULENT_TURN_LOSS TURBULENT_RIB_SAVING HAIRPIN_LOSS",
-        "TURBULENT_STIRRING",
+        "TRIPPED_NUSSELT",
     ),
     "tees": (
         [row for row in ROWS if row["layout"] == "parallel" and not row["port_diameter"]],

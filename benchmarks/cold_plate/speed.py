@@ -51,8 +51,36 @@ def ten_times_the_mesh_cells() -> None:
     )
 
 
+def ten_times_the_channels() -> None:
+    """Copper microchannels under a die, on a plate that widens with their number."""
+
+    def plate(count: int) -> ColdPlate:
+        sizes = {"channel_width": 2e-4, "channel_height": 0.003, "plate_thickness": 0.006}
+        sizes |= {"plate_length": 0.055, "plate_width": count * 4e-4, "header_width": 0.005}
+        sizes |= {"header_height": count * 5e-5, "port_diameter": 6e-4 * count**0.5}
+        die = {"x": "27.5 mm", "y": f"{0.2 * count} mm", "length": "30 mm"}
+        die |= {"width": f"{0.3 * count} mm", "power": 7 * count}
+        others = {"plate_material": "copper", "flow_rate": count * 2.5e-7, "heat_sources": [die]}
+        return ColdPlate(layout="parallel", passes=count, **sizes, **others)
+
+    for count in (10, 30):
+        few, many = seconds(plate(count)), seconds(plate(10 * count), repeats=2)
+        print(
+            f"{count} and {10 * count} channels: {few:.2f} and {many:.2f} s, {many / few:.1f} times"
+        )
+
+
+def a_path_beside_the_serpentine() -> None:
+    serpentine = ColdPlate()
+    path = ColdPlate(layout="path", path=serpentine.centreline.tolist())
+    ours, peer = seconds(path, 10), seconds(serpentine, 10)
+    print(f"the default plate as a path: {ours:.3f} s, {ours / peer:.1f} times the serpentine's")
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
         beside_openfoam(sys.argv[1] if sys.argv[1:] else "coarse")
         ten_times_the_battery_cells()
         ten_times_the_mesh_cells()
+        ten_times_the_channels()
+        a_path_beside_the_serpentine()

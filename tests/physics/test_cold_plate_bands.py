@@ -1,12 +1,11 @@
 """The cold plate's error bands: wide enough for the references, and no wider than they need be."""
 
-import csv
 import re
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 import pytest
+from common import CFD_TABLES, errors_over_bands, read
 from studies import write
 
 from coolfront.physics import ducts
@@ -14,7 +13,6 @@ from coolfront.physics.cold_plate import MODEL, ColdPlate, solve
 from coolfront.physics.cold_plate.validity import regime
 from coolfront.physics.materials import liquid
 
-COOLANT = ("density", "viscosity", "conductivity", "heat_capacity")
 SMALL = {"load": "module", "passes": 2, "plate_length": 0.1, "plate_width": 0.044}
 SMALL |= {"cell_rows": 2, "cells_per_row": 4}
 # What a solve gave before it had a film_drop.
@@ -24,25 +22,10 @@ RELEASED = (
 )
 
 
-def rows(table):
-    lines = (Path(__file__).parent / "data" / table).read_text().splitlines()
-    return list(csv.DictReader(line for line in lines if line[0] != "#"))
-
-
 def judged(**inputs):
     case = ColdPlate.model_validate(inputs)
     outputs = solve(case).outputs
     return outputs, MODEL.accuracy(case.model_dump(mode="json"), outputs)
-
-
-def reference_outputs(row):
-    known = {n: float(row[n]) for n in ("t_max", "t_mean", "t_min", "pressure_drop") if n in row}
-    if "t_min" in known:
-        known["t_spread"] = known["t_max"] - known["t_min"]
-    if row.get("layout") == "parallel":
-        shares = np.array(row["shares"].split(), float)
-        known["flow_imbalance"] = np.ptp(shares) / shares.mean()
-    return known
 
 
 @pytest.mark.parametrize(
@@ -54,16 +37,14 @@ def reference_outputs(row):
 )
 def test_nine_in_ten_cfd_results_lie_inside_their_bands(monkeypatch, roles):
     monkeypatch.setattr(regime, "GRAVITY", 0)  # as in the CFD; buoyancy would widen the bands
-    errors_over_bands = defaultdict(list)
-    for row in rows("cold_plate_cfd.csv") + rows("cold_plate_openfoam.csv"):
-        if row["role"] in roles:
-            inputs = {name: value for name, value in row.items() if name in ColdPlate.model_fields}
-            found, accuracy = judged(**inputs, coolant={name: row[name] for name in COOLANT})
-            assert accuracy.basis == "checked" or found["reynolds"] > 1000
-            for name, value in reference_outputs(row).items():
-                errors_over_bands[name].append(abs(found[name] - value) / accuracy.bands[name])
-    assert len(errors_over_bands) == 6
-    for name, ratios in errors_over_bands.items():
+    by_output = defaultdict(list)
+    for row in (row for table in CFD_TABLES for row in read(table) if row["role"] in roles):
+        accuracy, ratios = errors_over_bands(row)
+        assert accuracy.basis == "checked", accuracy.regime
+        for name, ratio in ratios.items():
+            by_output[name].append(ratio)
+    assert len(by_output) == 6
+    for name, ratios in by_output.items():
         assert np.mean(np.less_equal(ratios, 1)) >= 0.9, name
         assert max(ratios) > 0.5, name
 
@@ -72,7 +53,7 @@ def test_nine_in_ten_measured_friction_losses_lie_inside_their_bands():
     duct, idle = ducts.Duct(0.01178, 0.00404), solve(ColdPlate(power=0)).outputs
     straight = ColdPlate(passes=1, channel_width=duct.width, channel_height=duct.height)
     inside = defaultdict(list)
-    for row in rows("duct_friction.csv"):
+    for row in read("duct_friction.csv"):
         water, speed = liquid("water").at(float(row["t_C"])), float(row["velocity_m_s"])
         reynolds = water.density * speed * duct.diameter / water.viscosity
         if abs(reynolds / float(row["Re_Dh"]) - 1) > 0.04:

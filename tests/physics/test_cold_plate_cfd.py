@@ -1,14 +1,11 @@
 """The cold plate against resolved CFD. The head of each table says where its rows come from."""
 
-import csv
-from pathlib import Path
-
 import numpy as np
 import pytest
+from common import case_of, errors, read
 
-from coolfront.physics.cold_plate import ColdPlate, solve
+from coolfront.physics.cold_plate import solve
 
-COOLANT = ("density", "viscosity", "conductivity", "heat_capacity")
 # Relative errors allowed in temperature rise and pressure drop.
 SERPENTINE = {"reference": (0.05, 0.06), "check": (0.05, 0.06), "fit": (0.08, 0.06)}
 ALLOWED = {
@@ -18,9 +15,7 @@ ALLOWED = {
 
 
 def rows(table: str) -> list[dict[str, str]]:
-    lines = (Path(__file__).parent / "data" / table).read_text().splitlines()
-    found = csv.DictReader(line for line in lines if line[0] != "#")
-    return [{"layout": "serpentine"} | row for row in found]
+    return [{"layout": "serpentine"} | row for row in read(table)]
 
 
 def converged(row: dict[str, str], name: str) -> float:
@@ -45,9 +40,7 @@ def converged(row: dict[str, str], name: str) -> float:
     ],
 )
 def test_agrees_with_resolved_cfd(row: dict[str, str]) -> None:
-    inputs = {name: value for name, value in row.items() if name in ColdPlate.model_fields}
-    case = ColdPlate.model_validate(inputs | {"coolant": {name: row[name] for name in COOLANT}})
-    solution = solve(case)
+    solution = solve(case_of(row))
     outputs = solution.outputs
     rise, pressure = ALLOWED[row["layout"]][row["role"]]
     for name in ("t_max", "t_mean"):
@@ -56,3 +49,19 @@ def test_agrees_with_resolved_cfd(row: dict[str, str]) -> None:
     assert outputs["energy_error"] < 1e-3
     if row.get("shares"):
         assert solution.fractions == pytest.approx(np.array(row["shares"].split(), float), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [row for row in read("cold_plate_resolved.csv", "check") if row["layout"] != "path"],
+    ids=lambda row: row["run"],
+)
+def test_held_out_turbulent_and_ported_plates(row: dict[str, str]) -> None:
+    peak, _, drop = np.abs(errors(row, solve(case_of(row))))
+    assert peak < 0.10
+    assert drop < 0.15
+
+
+@pytest.mark.parametrize("row", read("cold_plate_resolved.csv", "lid"), ids=lambda row: row["run"])
+def test_a_channel_under_a_plastic_lid(row: dict[str, str]) -> None:
+    assert np.abs(errors(row, solve(case_of(row)))).max() < 0.05

@@ -58,11 +58,11 @@ def test_bare_numbers_are_in_a_studys_units(tmp_path, name, written, unit, expec
         ("path", "x,y\n0,20\n330,20\n", {"unit": "mm"}, [[0, 0.02], [0.33, 0.02]]),
         ("cell_entropic", "SoC,dVdT\n1,-1e-4\n0,3e-4\n", {"unit": "V/K"}, [[0, 3e-4], [1, -1e-4]]),
         ("cell_resistance", "SOC,10°C,25°C\n10,50,40\n90,30,20\n", {"unit": "mohm"}, GRID),
-        ("cell_resistance", "SOC,10 C,25 C\n10%,50,40\n90%,30,20\n", {"unit": "mohm"}, GRID),
+        ("cell_resistance", "SOC,10 degC,25 C\n10%,50,40\n90%,30,20\n", {"unit": "mohm"}, GRID),
         ("cell_resistance", "soc,R at 50 °F [mΩ],R at 77 °F [mΩ]\n.1,50,40\n.9,30,20\n", {}, GRID),
         (
             "cell_resistance",
-            "T (K),SOC (%),DCIR (Ohm)\n283.15,10,.05\n283.15,90,.03\n298.15,10,.04\n298.15,90,.02\n",
+            "T (K),SOC (%),R (Ohm)\n283.15,10,.05\n283.15,90,.03\n298.15,10,.04\n298.15,90,.02\n",
             {},
             GRID,
         ),

@@ -34,6 +34,7 @@ def ported(position, diameter, header, base, *sizes, **others):
 
 STAIRS = [(0, 10), (40, 10), (40, 25), (80, 25), (80, 60), (20, 60), (20, 80)]
 HOOK = [(0, 12), (95, 12), (95, 55), (50, 55), (50, 40), (15, 40), (15, 70)]
+LOOP = [(0, 10), (60, 10), (60, 45), (85, 45), (85, 20), (130, 20), (130, 60)]
 
 PLATES = {
     # The set-up's own checks: straight ducts, a finer mesh, and two laminar rows of the example.
@@ -54,8 +55,12 @@ PLATES = {
     "U2": ("check", serpentine(3500, 3, (9, 4), (220, 90, 8))),
     "U3": ("check", serpentine(7000, 3, (6, 4), (130, 33, 7))),
     "U4": ("check", serpentine(14_000, 2, (7, 5), (240, 50, 9), WARM)),
-    "W1": ("check", path(500, STAIRS, (5, 4), (100, 80, 7))),
+    "U5": ("check", serpentine(2800, 3, (7, 3), (300, 60, 6), WARM)),
+    "U6": ("check", serpentine(5500, 2, (10, 4), (320, 80, 8), GLYCOL)),
+    "W1": ("fit", path(500, STAIRS, (5, 4), (100, 80, 7))),
     "W2": ("check", path(4500, HOOK, (6, 4), (110, 70, 7))),
+    "W3": ("check", path(300, HOOK, (6, 3), (110, 70, 6), GLYCOL)),
+    "W4": ("check", path(700, LOOP, (4, 4), (160, 60, 7))),
     "Q1": ("fit", parallel(8, 4000, 3, (5, 4), (160, 48, 7))),
     "Q2": ("fit", parallel(12, 10_000, 3, (5, 5), (200, 45, 8))),
     "Q3": ("fit", parallel(6, 2200, 4, (6, 3), (180, 52, 6), GLYCOL)),

@@ -36,14 +36,14 @@ VORTEX_REACH = 16.8
 
 # Fitted by benchmarks/cold_plate/fit_resolved.py, to the serpentines marked "fit" in
 # tests/physics/data/cold_plate_resolved.csv.
-TURBULENT_TURN_LOSS = 3.55
+TURBULENT_TURN_LOSS = 3.5
 TURBULENT_RIB_SAVING = 0.71
 HAIRPIN_LOSS = 2.6
-TURBULENT_STIRRING = 3.2
+TRIPPED_NUSSELT = 24.0
 
 # Judgements, which those rows are too few to fit.
 HAIRPIN_RIB = 0.4  # in widths
-CORNER_TRANSITION = (UNSTEADY_ABOVE, 2500.0)  # of the flow behind a corner
+CORNER_TRANSITION = (UNSTEADY_ABOVE, 2300.0)  # of the flow behind a corner
 TRIPPED_REACH = 50.0  # how far that turbulence lasts where a straight duct is laminar
 
 
@@ -153,15 +153,12 @@ def nusselt_after_corner(
 ) -> Floats:
     """After either corner of a U-turn."""
     stirring = u_turn_loss(reynolds, rib, aspect) * reynolds**2
-    tripped = _across(CORNER_TRANSITION, reynolds, np.zeros(1), np.ones(1))
-    stirring *= 1 + (TURBULENT_STIRRING - 1) * tripped
-    # The corner trips the flow, which then falls back to that of a straight duct.
+    straight = nusselt_after_restart(reynolds, prandtl, distance, aspect, lid)
+    # A corner trips the flow long before a duct turns turbulent, and its turbulence then dies away.
     near = -TRIPPED_REACH * np.expm1(-distance / TRIPPED_REACH)
-    straight, at_first = (
-        nusselt_after_restart(reynolds, prandtl, x, aspect, lid) for x in (distance, near)
-    )
-    gain = tripped * (_gnielinski(reynolds, prandtl, near) - at_first).clip(min=0)
-    return with_vortices(straight + gain, stirring, prandtl, distance)
+    tripped = TRIPPED_NUSSELT * np.cbrt(prandtl) * near
+    tripped = _across(CORNER_TRANSITION, reynolds, np.zeros(1), tripped)
+    return with_vortices(_cube_sum(straight, tripped), stirring, prandtl, distance)
 
 
 def nusselt_after_restart(
@@ -205,12 +202,10 @@ def _leveque(reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float)
 
 def _gnielinski(reynolds: Floats, prandtl: Floats, distance: Floats) -> Floats:
     """Turbulent flow (Gnielinski, 1976), with the entrance factor 1 + distance^(-2/3)."""
-    # Below its range, it falls as Dittus and Boelter's law does.
-    slower = np.minimum(reynolds / HEAT_TRANSITION[0], 1) ** 0.8
     reynolds = np.maximum(reynolds, HEAT_TRANSITION[0])
     shear = (0.79 * np.log(reynolds) - 1.64) ** -2.0 / 8  # by Petukhov's law, as he has it
     sublayer = 1 + 12.7 * np.sqrt(shear) * (prandtl ** (2 / 3) - 1)
-    developed: Floats = slower * shear * (reynolds - 1000) * prandtl / sublayer
+    developed: Floats = shear * (reynolds - 1000) * prandtl / sublayer
     return developed * (distance + np.cbrt(distance))
 
 

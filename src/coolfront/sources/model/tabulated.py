@@ -1,6 +1,7 @@
 """A model's tabulated input, from the rows or the file that a study gives."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 from coolfront.errors import InputError, nearest_hint
 from coolfront.physics.tabulated import Column, Rows, Tabulated
 from coolfront.problem.entry import Entry, UnitText, explain
-from coolfront.problem.units import Quantity, convert
+from coolfront.problem.units import Quantity, convert, is_temperature
 from coolfront.sources.model.channels import Channel, find, look_for, numbers, unit_of
 from coolfront.tables import Column as TableColumn
 from coolfront.tables import Table, read_table
@@ -49,7 +50,11 @@ def _read(
 ) -> Rows:
     (first, *_, last), may_be_a_grid = kind.columns, len(kind.columns) == 3
     table = read_table(path, file.sheet, file.encoding, may_be_a_grid)
-    by_temperature = {c: t for c in table.columns if (t := _temperature(c.header)) is not None}
+    by_temperature = {
+        replace(column, unit="") if is_temperature(column.unit) else column: temperature
+        for column in table.columns
+        if (temperature := _temperature(column.header)) is not None
+    }
     if may_be_a_grid and by_temperature and not any(named[1:]):  # as data sheets have it
         states = _column(table, first, named[0], "")
         return [

@@ -49,7 +49,7 @@ def port_centres(case: ColdPlate) -> Floats:
         return np.multiply(MM, [(0, inset), (length, width - inset)], dtype=float)
     inset = END_WALL + case.header_width / 2
     y = {"middle": (width / 2, width / 2), "opposite": (0, width), "same_side": (0, 0)}
-    return MM * np.column_stack([(inset, length - inset), y[case.port_position]])
+    return np.multiply(MM, [(inset, length - inset), y[case.port_position]], dtype=float).T
 
 
 def bores(case: ColdPlate) -> list[Floats]:

@@ -128,7 +128,7 @@ class Manifold(ABC):
         grows along its whole length.
         """
         leg, length = self.channel.leg, self.channel.length
-        losses = self._stirring(carried, np.mean(flux * self._duct.diameter / bulk.viscosity))
+        losses = self._stirring(carried, flux * self._duct.diameter / bulk.viscosity[:1])
         reynolds, film = np.empty((2, leg.size))
         for duct, here in ((self._duct, ~self._in_header), (self._header, self._in_header)):
             at_unit_speed = flux * duct.diameter / bulk.viscosity[here]

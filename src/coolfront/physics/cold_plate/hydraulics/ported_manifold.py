@@ -135,7 +135,7 @@ class PortedManifold(Manifold):
         from_passes = (
             breadth / count**2 * -np.expm1(-((reynolds / count * breadth / JET_FADING) ** 2))
         )
-        by_header = np.array([[PORT_STIRRING * jet**2], [JETS_STIRRING * from_passes]])
+        by_header = np.vstack([PORT_STIRRING * jet**2, JETS_STIRRING * from_passes])
         losses[self._tees], losses[self._stretches] = by_header, by_header
         turning = self._turning(carried[self._tees[0]] ** 2) * np.abs(carried[self._passes])
         losses[self._passes] = PASS_STIRRING * turning

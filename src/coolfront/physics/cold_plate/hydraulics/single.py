@@ -34,9 +34,8 @@ class SingleChannel:
         self._duct = duct = case.duct
         self._lid = lid_factor(case, duct)
         self._port = Port(case.port_diameter, duct) if case.port_diameter else None
-        # A corner has the rib of the tighter U-turn that it is part of; an infinite one for none.
-        clear, is_u_turn = between_corners(case)
-        ribs = np.pad(np.where(is_u_turn, clear, np.inf), 1, constant_values=np.inf)
+        # A corner is half of a U-turn with the nearer of its neighbours, whichever way that turns.
+        ribs = np.pad(between_corners(case)[0], 1, constant_values=np.inf)
         self._ribs = np.minimum(ribs[:-1], ribs[1:])[: len(legs) - 1]
         self._rib_before = np.append(np.inf, self._ribs)[channel.leg]
         self._corners = np.searchsorted(channel.leg, legs[1:])

@@ -36,6 +36,8 @@ BY_REYNOLDS = (
 )
 PORT_LOSS = 0.4  # the error of a round port's losses, in its dynamic pressure
 PORTED_FILM = 0.35  # what the eddies in the headers of round ports add to the film's error
+PORTED_FRICTION = 0.06  # and to that of the pressure drop
+OTHER_CORNERS = 0.20  # the same for the corners of a path that are in no U-turn
 PRESET_HEAT = 0.10  # the error of a preset cell's heat, by its measured discharges
 # What is added in quadrature, far outside the checked range of each other figure.
 UNCHECKED_SHAPE, UNCHECKED_PRANDTL, UNEVEN_WALL = 0.20, 0.15, 0.30
@@ -95,12 +97,13 @@ def _relative_errors(regime: Regime) -> tuple[float, float]:
     shape = UNCHECKED_SHAPE * max(figure.departure() for figure in regime.shape)
     prandtl = UNCHECKED_PRANDTL * regime.prandtl.departure(factor=4)
     buoyancy = regime.richardson.departure(factor=100)
+    fittings = PORTED_FRICTION * regime.is_ported, OTHER_CORNERS * regime.has_other_corners
     wall = UNEVEN_WALL * regime.conductivity.departure(factor=100)
     return (
         math.hypot(
             film, shape, prandtl, wall, BUOYANT_FILM * buoyancy, PORTED_FILM * regime.is_ported
         ),
-        math.hypot(friction, shape, BUOYANT_FRICTION * buoyancy),
+        math.hypot(friction, shape, BUOYANT_FRICTION * buoyancy, *fittings),
     )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.hydraulics.ports import Port
 from coolfront.physics.cold_plate.hydraulics.single import between_corners
@@ -45,6 +47,14 @@ class Regime:
         return self.case.has_headers and self.case.port_diameter is not None
 
     @property
+    def has_other_corners(self) -> bool:
+        """Whether a corner is no part of a U-turn, on which the corners' laws were fitted."""
+        if self.case.layout != "path":
+            return False
+        is_u_turn = np.pad(between_corners(self.case)[1], 1)
+        return len(self.case.centreline) > 2 and not (is_u_turn[1:] | is_u_turn[:-1]).all()
+
+    @property
     def pass_speed(self) -> float:
         return self.volume_flow / (self.branches * self.case.duct.area)
 
@@ -79,7 +89,7 @@ class Regime:
     @property
     def reynolds(self) -> Figure:
         """Slower flow than was checked only nears the exact developed solution."""
-        highest = 2000 if self.is_ported else 10_000 if self.case.has_headers else 15_000
+        highest = 3500 if self.is_ported else 10_000 if self.case.has_headers else 15_000
         return Figure("Re", self.outputs["reynolds"], 0, highest)
 
     @property
@@ -108,8 +118,8 @@ class Regime:
             header = "header_width/header_height", case.header.width / case.header.height
             return [
                 Figure(*flatness, 0.06, 1.7),
-                Figure(*header, 0.6, 1.7),
-                Figure("passes", case.passes, 10, 100),
+                Figure(*header, 1, 4),
+                Figure("passes", case.passes, 6, 100),
                 Figure("port's dynamic pressure/pressure_drop", jet, 0, 0.4),
             ]
         if case.has_headers:
