@@ -1,6 +1,6 @@
 """Refit constants to resolved CFD: `python benchmarks/cold_plate/fit_resolved.py [GROUP ...]`.
 
-It reads only the rows of cold_plate_resolved.csv that are marked "fit". About 1 CPU minute.
+It reads only the rows of cold_plate_resolved.csv that are marked "fit".
 """
 
 import sys
