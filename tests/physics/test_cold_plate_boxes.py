@@ -110,9 +110,22 @@ def test_an_idle_plate_in_warm_air_is_a_heat_exchanger():
     even = {"density": 1, "conductivity": 1e7, "heat_capacity": 1}
     inputs = {"power": 0, "plate_material": even, "coolant": WATER, "ambient_temperature": 65}
     found = outputs(inputs)
-    area = 2 * 0.33 * 0.11 + 2 * 0.44 * 0.008 - 2 * 30e-6
+    area = 0.33 * 0.11 + 2 * 0.44 * 0.008 - 2 * 30e-6
     assert found["ambient_loss"] == pytest.approx(5 * area * (found["t_mean"] - 65), rel=1e-3)
     assert (found["t_outlet"] - 25) * 998.2 * 3e-6 * 4182 == pytest.approx(-found["ambient_loss"])
+
+
+def test_still_coolant_follows_its_wall_so_a_cold_soak_has_a_narrow_band():
+    soak = {"coolant": "glycol50", "ambient_temperature": -20, "c_rate": 0, "duration": 3e5}
+    case = ColdPlate(**STACK | soak, inlet_velocity=0)
+    found = solve(case, mesh_refinement=0.3).outputs
+    assert found["t_mean"] == pytest.approx(-20, abs=0.1)
+    assert MODEL.accuracy(case.model_dump(), found).bands["t_mean"] < 0.5
+
+
+def test_cells_that_lie_flat_have_their_long_side_along_the_row():
+    flat = {"cell_length": 0.14, "cell_width": 0.1, "cell_height": 0.01, "cells_per_row": 2}
+    assert ColdPlate(**STACK | flat).footprint == (0.14, 0.1)
 
 
 def test_a_heater_warms_still_cells_until_the_air_takes_its_power():

@@ -78,3 +78,17 @@ def test_a_preset_gives_way_to_the_users_inputs_and_widens_the_band():
         MODEL.accuracy(inputs | {"cell": c}, preset.outputs).bands for c in ("lg_m50", None)
     )
     assert own["t_max"] < 0.1 * (preset.outputs["t_max"] - 25) < ours["t_max"]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "remark"),
+    [
+        ({"c_rate": -1, "initial_soc": 0.2}, "not measured on charge"),
+        ({"c_rate": 1, "inlet_temperature": 2}, "not measured below 10 degC"),
+    ],
+)
+def test_a_preset_beyond_its_measurements_says_so_with_a_wider_band(inputs, remark):
+    found = solved(cell="lg_m50", **inputs)
+    accuracy = MODEL.accuracy(found.case.model_dump(), found.outputs)
+    assert accuracy.regime.endswith(remark)
+    assert accuracy.bands["t_max"] > 0.3 * (found.outputs["t_max"] - found.case.inlet_temperature)

@@ -10,6 +10,7 @@ from coolfront.problem.units import Quantity
 from coolfront.sources.model.inputs import ModelInputs
 from coolfront.sources.model.simulator import ModelSimulator
 
+MILLIOHMS = {"unit": "mohm"}
 PUMP = [[0, 20e3], [1e-4, 0]]
 GRID = [[0.1, 10, 0.05], [0.1, 25, 0.04], [0.9, 10, 0.03], [0.9, 25, 0.02]]
 
@@ -47,6 +48,11 @@ def test_bare_numbers_are_in_a_studys_units(tmp_path, name, written, unit, expec
     [
         ("pump_curve", "flow [L/min],pressure [kPa]\n0,20\n6,0\n", {}, PUMP),
         ("pump_curve", "Druck (bar);Menge (m³/h);P (W)\n0;0,36;9\n0,2;0;4\n", {}, PUMP),
+        ("pump_curve", "Q [L/min],dp [kPa],more [kPa]\n0,20,30\n6,0,9\n8,,0\n", {}, PUMP),
+        ("pump_curve", "GPM,dp [kPa]\n0,20\n1.5850323,0\n", {}, PUMP),
+        ("cell_resistance", "SOC (%);10 °C;25 °C\n10;50,0;40,0\n90;30,0;20,0\n", MILLIOHMS, GRID),
+        ("cell_resistance", "DOD (%),10 °C,25 °C\n90,50,40\n10,30,20\n", MILLIOHMS, GRID),
+        ("cell_resistance", "SOC (%),OCV (V),DCIR (mOhm)\n10,3,40\n90,4,20\n", {}, GRID[1::2]),
         ("pump_curve", "Q_lpm,dp_kPa\n0,20\n6,0\n", {}, PUMP),
         ("pump_curve", "Q (l/min),Head (m)\n0,2\n6,0\n", {}, [[0, 19613.3], [1e-4, 0]]),
         (
@@ -85,7 +91,8 @@ def test_a_file_is_read_as_it_is_meant(tmp_path, name, text, keys, expected):
         ("cell_resistance", "soc,R\n0,0.05\n1,0.04\n", {}, "resistance under 'R' has no unit"),
         ("cell_resistance", "soc,Grad,R [mohm]\n0,10,5\n1,25,4\n", {}, "no column 'temperature'"),
         ("pump_curve", "flow,pressure [kPa]\n0,20\n6,0\n", {}, "flow under 'flow' has no unit"),
-        ("pump_curve", "Q [L/min],dp [kPa]\n0,20\n6,\n", {}, "line 3: there is no pressure"),
+        ("pump_curve", "Q [L/min],dp [kPa]\n0,9\n3,\n6,0\n", {}, "line 3: there is no pressure"),
+        ("cell_resistance", "full (%),R [mohm]\n0,5\n90,4\n", {}, "no column 'soc'"),
         ("pump_curve", "", {"presure": "dp"}, "Did you mean 'pressure'"),
     ],
 )

@@ -114,7 +114,9 @@ def test_the_study_names_other_columns(tmp_path):
         ("time,current\n0,1\n9,1\n0,2\n", {}, "line 4: 'time' goes back to 0"),
         ("time,current\n0,1\n9,\n", {}, "line 3: there is no current"),
         ("time,current\n0:00:01,1\nsoon,1\n2:00:00,1\n", {}, "line 3: 'soon'"),
-        ("time,current [V]\n0,1\n9,1\n", {}, "no column 'current'"),
+        ("time,current [V]\n0,1\n9,1\n", {}, "in V, which is no unit of a current"),
+        ("time,C-rate\n0,1\n9,1\n", {"current": "C-rate"}, "is a C-rate"),
+        ("Duration (s),current\n60,1\n90,2\n", {"time": "Duration"}, "length of each step"),
         ("time,I(V)\n0,1\n9,1\n", {"current": "I(V)"}, "V cannot be converted to A"),
         ("time,I [xC]\n0,1\n9,1\n", {"current": "I [xC]"}, "'xC' is not a known unit"),
     ],
@@ -122,6 +124,11 @@ def test_the_study_names_other_columns(tmp_path):
 def test_a_log_in_doubt_is_refused(tmp_path, text, settings, cause):
     with pytest.raises(InputError, match=cause):
         profile(tmp_path, text, **settings)
+
+
+def test_excels_minutes_and_seconds_are_read(tmp_path):
+    text = "Time,Current (A)\n00:00.0,0\n01:00.0,8\n02:30.0,-2.5\n"
+    assert profile(tmp_path, text) == PROFILE
 
 
 def test_a_study_runs_its_log_from_the_first_time(tmp_path):

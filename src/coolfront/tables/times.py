@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
-# 01:02:03.5, Maccor's "2d 01:02:03.50", and "2 days, 1:02:03" from a workbook.
-_DURATION = re.compile(r"(?:(\d+) ?d(?:ays?,?)? +)?(\d+):(\d\d?):(\d\d?(?:[.,]\d+)?)")
+# 01:02:03.5, Maccor's "2d 01:02:03.50", and "2 days, 1:02:03" from a workbook. Excel's 02:03.5 has
+# no hours, which only its fraction tells.
+_DURATION = re.compile(
+    r"(?:(\d+) ?d(?:ays?,?)? +)?(?:(\d+):|(?=.*[.,]\d+$))(\d\d?):(\d\d?(?:[.,]\d+)?)"
+)
 _DATES = ("%m/%d/%Y", "%d/%m/%Y", "%Y/%m/%d", "%d.%m.%Y")
 _TIMES_OF_DAY = ("%H:%M:%S", "%H:%M:%S.%f", "%I:%M:%S %p")
 _FORMS = ("ISO", *(f"{date} {time}" for date in _DATES for time in _TIMES_OF_DAY))

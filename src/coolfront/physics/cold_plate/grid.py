@@ -31,6 +31,8 @@ BOXES_ACROSS_CELL = 4
 BOXES_ACROSS_SOURCE = 20
 GROWTH_FROM_SOURCE = 0.12  # of a box's size with its distance
 GROWTH_FROM_PATH = 0.25
+# Beyond this many of the finest boxes, little of the rise is left, and boxes grow faster.
+NEAR_FIELD, FAR_GROWTH = 40, 4
 # Beyond this many passes, each takes so little of the heat that its ribs are even across.
 MANY_PASSES = 24
 
@@ -169,7 +171,8 @@ def _focused(edges: Floats, foci: list[Focus], refinement: float) -> Floats:
     count = np.linspace(0, edges.size - 1, samples * (edges.size - 1) + 1)
     places = np.interp(count, np.arange(edges.size), edges)
     middle, (low, high, size, growth) = centres(places), np.array(foci).T[..., None]
-    wanted = size + growth * np.abs(middle - np.clip(middle, low, high))
+    distance = np.abs(middle - np.clip(middle, low, high))
+    wanted = size + growth * distance * np.clip(distance / (NEAR_FIELD * size), 1, FAR_GROWTH)
     boxes = np.maximum(1 / samples, refinement * np.diff(places) / wanted.min(axis=0))
     count = np.concatenate([[0], np.cumsum(boxes)])
     return np.append(np.interp(np.arange(0, count[-1] - 1e-4), count, places), edges[-1])

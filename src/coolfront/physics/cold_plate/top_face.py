@@ -23,7 +23,7 @@ def uncovered(case: ColdPlate, grid: Grid) -> Floats:
     spans = [(source.x_span, source.y_span) for source in case.heat_sources]
     if case.load == "module":
         spans.append(case.module_spans)
-    elif case.power:
+    elif case.power or not spans:
         spans.append(((0, case.plate_length), (0, case.plate_width)))
     covered = sum(np.outer(np.diff(grid.x.clip(*x)), np.diff(grid.y.clip(*y))) for x, y in spans)
     return np.asarray(1 - covered / np.outer(*sizes)).clip(min=0)

@@ -12,6 +12,7 @@ from coolfront.tables.headers import known_unit
 # These are units only where such a quantity is expected. Maccor names a column "mAmps".
 _UNITS = {"sec": "s", "secs": "s", "min": "min", "hr": "h", "hrs": "h", "a": "A", "ma": "mA"}
 _UNITS |= {"amps": "A", "mamps": "mA", "c": "degC", "lpm": "L/min", "pct": "%", "percent": "%"}
+_UNITS |= {"gpm": "gallon/min"}
 
 
 class Channel(NamedTuple):
@@ -42,11 +43,22 @@ def look_for(table: Table, channel: Channel, named: str | None) -> Column | None
 def find(table: Table, channel: Channel, named: str | None) -> Column:
     if column := look_for(table, channel, named):
         return column
+    for column in table.columns:
+        stem, unit = _stem_and_unit(column, channel)
+        if stem == letters(named or channel.key):
+            raise InputError(
+                f"{table.path}: '{column.header}' is in {unit}, which is no unit of a "
+                f"{channel.key}. Convert the column to {channel.unit}."
+            )
     hint = nearest_hint(named or channel.key, [column.header for column in table.columns])
     fix = f" Name the column of the {channel.key}, as in {_example(table, channel)}."
     raise InputError(
         f"{table.path} has no column '{named or channel.key}'. {hint}{fix * (named is None)}"
     )
+
+
+def stem_of(column: Column, channel: Channel) -> str:
+    return _stem_and_unit(column, channel)[0]
 
 
 def unit_of(column: Column, channel: Channel) -> str:

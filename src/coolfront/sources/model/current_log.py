@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from coolfront.errors import InputError
 from coolfront.problem.entry import Entry, explain
-from coolfront.sources.model.channels import Channel, find, letters, numbers
+from coolfront.sources.model.channels import Channel, find, letters, numbers, stem_of, unit_of
 from coolfront.tables import Column, Table, read_table
 from coolfront.tables.times import seconds_of
 
@@ -36,6 +36,8 @@ _TIME = Channel(
 _CURRENT = Channel(
     "current", "A", "current i cur amps mamps cellcurrent currentmeasured strom 电流 電流 ток"
 )
+_RATES = "crate", "rate"
+_LENGTHS_OF_STEPS = "duration", "stepduration", "steplength", "dt"
 _DIRECTIONS = {"D": 1, "C": -1}
 
 
@@ -53,13 +55,22 @@ def read_current_log(directory: Path, written: str | dict[str, Any]) -> Rows:
 def _read(path: Path, log: CurrentLog, modified: int) -> Rows:
     table = read_table(path, log.sheet, log.encoding)
     times = _times(table, find(table, _TIME, log.time))
-    currents = numbers(table, find(table, _CURRENT, log.current), _CURRENT)
+    currents = _currents(table, find(table, _CURRENT, log.current))
     signs = _signs_by_state(table) if min(currents, default=0) >= 0 else None
     signs = signs or [-1 if log.discharge == "negative" else 1] * len(currents)
     return tuple(
         (time, sign * current + 0.0)  # adding zero makes a rest 0.0, and not -0.0
         for time, sign, current in zip(times, signs, currents, strict=True)
     )
+
+
+def _currents(table: Table, column: Column) -> list[float]:
+    if stem_of(column, _CURRENT) in _RATES and not unit_of(column, _CURRENT):
+        raise InputError(
+            f"{table.path}: '{column.header}' is a C-rate, and the profile needs a current. "
+            "Multiply it by the cell's capacity in Ah, in a column headed Current [A]."
+        )
+    return numbers(table, column, _CURRENT)
 
 
 def _times(table: Table, column: Column) -> list[float]:
@@ -71,6 +82,11 @@ def _times(table: Table, column: Column) -> list[float]:
         raise InputError(
             f"{table.path}, line {table.rows[odd].line}: '{cells[odd][:60]}' is not read as a "
             "time. Write all times alike: in seconds, as 01:02:03, or as 2025-03-04 10:00:00."
+        )
+    if stem_of(column, _TIME) in _LENGTHS_OF_STEPS and any(times[:1]):
+        raise InputError(
+            f"{table.path}: '{column.header}' seems to hold the length of each step, since it does "
+            "not start at 0. Give the time since the start, with two rows for each step."
         )
     for row, earlier, later in zip(table.rows[1:], times, times[1:], strict=False):
         if later < earlier:

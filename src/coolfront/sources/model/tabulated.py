@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import dropwhile
+from operator import not_
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,12 @@ from coolfront.errors import InputError, nearest_hint
 from coolfront.physics.tabulated import Column, Rows, Tabulated
 from coolfront.problem.entry import Entry, UnitText, explain
 from coolfront.problem.units import Quantity, convert, is_temperature
-from coolfront.sources.model.channels import Channel, find, look_for, numbers, unit_of
+from coolfront.sources.model.channels import Channel, find, look_for, numbers, stem_of, unit_of
 from coolfront.tables import Column as TableColumn
 from coolfront.tables import Table, read_table
 
 WATER_COLUMN = 9806.65  # Pa for each m of a pump's head
+_DEPTH = "dod depthofdischarge"  # which is 1 - soc
 _TEMPERATURE = re.compile(r"(-?\d+(?:[.,]\d+)?) ?((?:° ?|deg ?)?[CF]|K)\b")
 
 
@@ -56,15 +59,23 @@ def _read(
         if (temperature := _temperature(column.header)) is not None
     }
     if may_be_a_grid and by_temperature and not any(named[1:]):  # as data sheets have it
-        states = _column(table, first, named[0], "")
+        states = _values(table, _place(table, first, named[0]), first, None)
         return [
             [state, temperature, value]
             for column, temperature in by_temperature.items()
-            for state, value in zip(states, _numbers(table, column, last, file.unit), strict=True)
+            for state, value in zip(states, _values(table, column, last, file.unit), strict=True)
         ]
-    # Both of a path's columns are lengths.
-    units = [file.unit if column.unit == last.unit else "" for column in kind.columns]
-    columns = [_column(table, *each) for each in zip(kind.columns, named, units, strict=True)]
+    places = _places(table, kind, named)
+    # Of several curves side by side, this one may end first.
+    ends = table.cells(places[last])
+    table = replace(table, rows=table.rows[: len(list(dropwhile(not_, reversed(ends))))])
+    columns = [
+        # Both of a path's columns are lengths.
+        _values(table, places[c], c, file.unit if c.unit == last.unit else None)
+        if c in places
+        else [c.default or 0.0] * len(table.rows)
+        for c in kind.columns
+    ]
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -76,35 +87,58 @@ def _temperature(header: str) -> float | None:
 
 
 def _channel(wanted: Column) -> Channel:
-    return Channel(wanted.key, wanted.unit.solver or "1", wanted.names)
+    names = f"{wanted.names} {_DEPTH}" if wanted.key == "soc" else wanted.names
+    return Channel(wanted.key, wanted.unit.solver or "1", names)
 
 
-def _column(table: Table, wanted: Column, named: str | None, unit: str) -> list[float]:
+def _places(
+    table: Table, kind: Tabulated, named: tuple[str | None, ...]
+) -> dict[Column, TableColumn]:
+    """A column that has a default may be missing, if no other could be it under another name."""
+    names = dict(zip(kind.columns, named, strict=True))
+    found = {c: place for c, name in names.items() if (place := _look_for(table, c, name))}
+    spare = [place for place in table.columns if place not in found.values()]
+    for wanted, name in names.items():
+        channel = _channel(wanted)
+        could_be = [c for c in spare if not c.unit or Quantity(1, c.unit).fits(channel.unit)]
+        if wanted not in found and (name or could_be or wanted.default is None):
+            found[wanted] = find(table, channel, name)
+    return found
+
+
+def _place(table: Table, wanted: Column, named: str | None) -> TableColumn:
+    return _look_for(table, wanted, named) or find(table, _channel(wanted), named)
+
+
+def _look_for(table: Table, wanted: Column, named: str | None) -> TableColumn | None:
+    """By its name, or as the only column whose unit fits."""
     channel = _channel(wanted)
-    if wanted.key == "pressure":
-        head = channel._replace(unit="m")
-        found = look_for(table, head, named)
-        if found and (stated := unit_of(found, head) or unit) and Quantity(1, stated).fits("m"):
-            return [WATER_COLUMN * metres for metres in numbers(table, found, head, unit)]
     found = look_for(table, channel, named)
-    if found is None and named is None:
-        fitting = [c for c in table.columns if c.unit and Quantity(1, c.unit).fits(channel.unit)]
-        if len(fitting) == 1 and wanted.unit.solver:
-            found = fitting[0]
-        elif wanted.default is not None and len(table.columns) == 2:
-            return [wanted.default] * len(table.rows)
-    return _numbers(table, found or find(table, channel, named), wanted, unit)
+    if found is None and wanted.key == "pressure":
+        found = look_for(table, channel._replace(unit="m"), named)
+    if found or named or not wanted.unit.solver:
+        return found
+    units = {column: column.unit or unit_of(column, channel) for column in table.columns}
+    fitting = [c for c, unit in units.items() if unit and Quantity(1, unit).fits(channel.unit)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
-def _numbers(table: Table, column: TableColumn, wanted: Column, unit: str) -> list[float]:
+def _values(table: Table, column: TableColumn, wanted: Column, unit: str | None) -> list[float]:
+    """`unit` is the study's for this column, and None if the study cannot give it one."""
     channel = _channel(wanted)
+    head = channel._replace(unit="m")
+    stated = unit_of(column, head) or unit
+    if wanted.key == "pressure" and stated and Quantity(1, stated).fits("m"):
+        return [WATER_COLUMN * metres for metres in numbers(table, column, head, unit or "")]
     is_bare = not (unit or unit_of(column, channel) or column.unknown_unit)
     if is_bare and wanted.unit.bare:  # a wrong guess would be off by a thousand
+        in_the_study = f', or give it as in {{ file = "{table.path.name}", unit = "..." }}'
         raise InputError(
             f"{table.path}: the {wanted.key} under '{column.header}' has no unit. Write it in the "
-            f"header, as in {wanted.key} [{wanted.unit.bare}], or give the last column's as in "
-            f'{{ file = "{table.path.name}", unit = "..." }}.'
+            f"header, as in {wanted.key} [{wanted.unit.bare}]{in_the_study * (unit is not None)}."
         )
-    values = numbers(table, column, channel, unit)
-    is_in_percent = is_bare and wanted.highest == 1 and max(values, default=0) > 2
-    return [value / 100 for value in values] if is_in_percent else values
+    values = numbers(table, column, channel, unit or "")
+    if is_bare and wanted.highest == 1 and max(values, default=0) > 2:
+        values = [percent / 100 for percent in values]
+    is_depth = wanted.key == "soc" and stem_of(column, channel) in _DEPTH.split()
+    return [1 - depth for depth in values] if is_depth else values

@@ -62,9 +62,10 @@ def _choose_delimiter(lines: list[str]) -> str:
         return BLANKS
     if sample and _TITLE_OF_COMSOL_TEXT.match(sample[0]) and not splits[best][-1].cells[1:]:
         return BLANKS  # there is one column, and its name may hold commas
-    # Without numbers to go by, the last line decides. Blanks also occur inside names.
+    # Without numbers to go by, the last line decides, and then the first. Names may hold blanks.
     last = {mark: len(records[-1].cells) if records else 0 for mark, records in splits.items()}
-    best = max(",\t;|", key=last.__getitem__)
+    first = {mark: len(records[0].cells) if records else 0 for mark, records in splits.items()}
+    best = max(",\t;|", key=lambda mark: (last[mark], first[mark]))
     is_spaced = last[BLANKS] > 1 and len({len(r.cells) for r in splits[BLANKS]}) == 1
     return BLANKS if is_spaced and best not in re.sub('"[^"]*"', "", sample[-1]) else best
 

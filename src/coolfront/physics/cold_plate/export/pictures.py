@@ -54,7 +54,7 @@ def _plate(solution: PlateFields, when: str) -> Figure:
     for source, hottest in zip(solution.case.heat_sources, solution.under_sources, strict=True):
         _outline(axes, [rectangle(source.x_span, source.y_span)], INK, 1.8)
         place = source.x * MM, source.y_span[1] * MM
-        axes.annotate(f"{hottest:.1f}", place, size=8, ha="center", va="center", bbox=LABEL)
+        axes.annotate(f"peak {hottest:.1f}", place, size=8, ha="center", va="center", bbox=LABEL)
     figure.colorbar(bands, ax=axes, label="°C", format="%.4g")
     return figure
 
@@ -67,7 +67,7 @@ def _split(solution: PlateFields, when: str) -> Figure:
     axes.axhline(100 / count, color=INK, ls="--", lw=1, label="an even split")
     axes.set_xlabel("pass, counted along y")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(frameon=False)
+    figure.legend(loc="outside lower right", frameon=False)
     return figure
 
 

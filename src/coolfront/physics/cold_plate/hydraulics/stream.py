@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse import coo_array
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Indices
 from coolfront.errors import SolverError
 from coolfront.physics import ducts
 from coolfront.physics.cold_plate.case import ColdPlate
@@ -55,21 +55,11 @@ class Stream:
 
         Properties are taken at `rise`.
         """
-        channel, nodes, flow = self._channel, self.nodes, self.flow(rise)
-        through = flow.mass_flow[channel.carries]
-        source = np.where(through < 0, channel.head, channel.tail)
-        target = np.where(through < 0, channel.tail, channel.head)
-        exits = self._inlet + self._exits(rise)
-        heat_capacity = self._liquid.mean_heat_capacity(exits[source], exits[target])
-        capacity_rate = np.abs(through) * heat_capacity
-
-        conductance = self._walls.area / (1 / flow.film[self._segment] + self._walls.resistance)
-        inflow = np.bincount(target, capacity_rate, self.size).astype(float)
-        weight = _exit_weight(self._per_segment(conductance), inflow)
-        exit_weight = np.where(channel.is_junction, 1, weight)[self._segment]
-        feeder = np.arange(self.size)
-        feeder[target] = source
-        entry = feeder[self._segment]
+        nodes, flow = self.nodes, self.flow(rise)
+        source, target, capacity_rate = self._links(rise, flow)
+        conductance = self._conductance(flow)
+        feeder, weight = self._mixing(source, target, capacity_rate, conductance)
+        entry, exit_weight = feeder[self._segment], weight[self._segment]
         # The inlet has no node, because its rise is zero.
         entry_weight, fed = np.where(entry == INLET, 0, 1 - exit_weight), source != INLET
 
@@ -96,7 +86,9 @@ class Stream:
 
         If the film's resistance is 1 % off, the plate's temperatures are off by 1 % of this.
         """
-        drop = np.abs(self._wall(rise) - self._coolant(rise))
+        feeder, weight = self._mixing(*self._links(rise, flow), self._conductance(flow))
+        exits = self._exits(rise)
+        drop = np.abs(self._wall(rise) - weight * exits[:-1] - (1 - weight) * exits[feeder])
         heat = flow.film * self._wetted_area * drop
         return float(heat @ drop / heat.sum()) if heat.any() else 0.0
 
@@ -143,6 +135,29 @@ class Stream:
     def check_pump(self, flow: Flow) -> None:
         if self._pump:
             self._pump.check(flow)
+
+    def _links(self, rise: Floats, flow: Flow) -> tuple[Indices, Indices, Floats]:
+        """For each link, the segments that its coolant leaves and enters, and its W/K."""
+        channel, through = self._channel, flow.mass_flow[self._channel.carries]
+        source = np.where(through < 0, channel.head, channel.tail)
+        target = np.where(through < 0, channel.tail, channel.head)
+        exits = self._inlet + self._exits(rise)
+        heat_capacity = self._liquid.mean_heat_capacity(exits[source], exits[target])
+        return source, target, np.abs(through) * heat_capacity
+
+    def _conductance(self, flow: Flow) -> Floats:
+        """Of each wall face, in W/K."""
+        return self._walls.area / (1 / flow.film[self._segment] + self._walls.resistance)
+
+    def _mixing(
+        self, source: Indices, target: Indices, capacity_rate: Floats, conductance: Floats
+    ) -> tuple[Indices, Floats]:
+        """For each segment, the one that feeds it, and its own exit's weight in its mean."""
+        feeder = np.arange(self.size)
+        feeder[target] = source
+        inflow = np.bincount(target, capacity_rate, self.size).astype(float)
+        weight = _exit_weight(self._per_segment(conductance), inflow)
+        return feeder, np.where(self._channel.is_junction, 1, weight)
 
     def _exits(self, rise: Floats) -> Floats:
         """Each segment's rise, and last the inlet's, where the index INLET finds it."""

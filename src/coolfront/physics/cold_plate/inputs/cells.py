@@ -23,6 +23,7 @@ from coolfront.physics.model import Case, OnlyWith, Unit
 from coolfront.physics.tabulated import Column, Rows, Tabulated
 
 MODULE, BOXES = OnlyWith("load", ("module",)), OnlyWith("cell_shape", ("prismatic", "pouch"))
+CYLINDERS = OnlyWith("cell_shape", ("cylinder",))
 OHMS, VOLTS_PER_KELVIN = Unit("ohm", bare="mohm"), Unit("V/K", bare="mV/K")
 USUAL_GAP = 0.001  # m
 # The defaults are a 21700 cylinder's, so a box must give each of these.
@@ -57,8 +58,8 @@ class CellInputs(Case):
     cell_pitch: Annotated[OptionalLength, MODULE] = 0.022
     cell_gap: Annotated[float | None, MILLIMETRES, Field(ge=0), MODULE] = None
     gap_conductivity: Annotated[float, CONDUCTIVITY, Field(ge=0), MODULE, BOXES] = 0.026
-    cell_model: Annotated[Literal["bars", "cells"], MODULE] = "bars"
-    cell_diameter: Annotated[Length, MODULE] = 0.021
+    cell_model: Annotated[Literal["bars", "cells"], MODULE, CYLINDERS] = "bars"
+    cell_diameter: Annotated[Length, MODULE, CYLINDERS] = 0.021
     cell_length: Annotated[OptionalLength, MODULE, BOXES] = None
     cell_width: Annotated[OptionalLength, MODULE, BOXES] = None
     cell_height: Annotated[Length, MODULE] = 0.070
@@ -86,8 +87,12 @@ class CellInputs(Case):
 
     @property
     def stack_axis(self) -> int:
-        """Boxes stand face to face in the direction that has more cells: 0 for x and 1 for y."""
-        return int(self.cell_rows > self.cells_per_row)
+        """Boxes stand face to face in the direction that has more cells: 0 for x and 1 for y.
+
+        Those that lie flat have their long side along x.
+        """
+        lies_flat = self.cell_height < min(self.cell_length or 0, self.cell_width or 0)
+        return int(lies_flat or self.cell_rows > self.cells_per_row)
 
     @property
     def footprint(self) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from coolfront.physics.tabulated import Rows
 END_WALL = 0.005  # metal between a U-turn or a header and the end of the plate, in m
 MOST_PASSES = 300
 
-ON_A_PATH = OnlyWith("layout", ("path",))
+ON_A_PATH, WITH_HEADERS = OnlyWith("layout", ("path",)), OnlyWith("layout", ("parallel",))
 
 
 class PlateInputs(Case):
@@ -31,9 +31,9 @@ class PlateInputs(Case):
     channel_width: Length = 0.006
     channel_height: Length = 0.005
     header_width: Length = 0.010
-    header_height: OptionalLength = None
+    header_height: Annotated[OptionalLength, WITH_HEADERS] = None
     port_diameter: OptionalLength = None
-    port_position: Literal["middle", "opposite", "same_side"] = "middle"
+    port_position: Annotated[Literal["middle", "opposite", "same_side"], WITH_HEADERS] = "middle"
     plate_length: Length = 0.330
     plate_width: Length = 0.110
     plate_thickness: Length = 0.008

@@ -18,7 +18,8 @@ from coolfront.arrays import Floats, Indices
 Inverse = Callable[[Floats], Floats]
 
 REDUCTION = 0.02  # of the error in one solve; the caller iterates on the properties in any case
-MOST_ITERATIONS = 100
+# Before the exact factors, which take minutes round a small source on a thick plate.
+ITERATIONS, RESTARTS = 100, 6
 
 
 def factorise(matrix: csr_array) -> Inverse:
@@ -48,7 +49,7 @@ def two_level(matrix: csr_array, groups: Indices, bandwidth: int, negligible: fl
         rest = approximate(heat - matrix @ rise)
         allowed = REDUCTION * np.linalg.norm(rise)
         if np.linalg.norm(rest) > allowed:
-            rest, failed = gmres(operator, rest, atol=allowed, restart=MOST_ITERATIONS, maxiter=1)
+            rest, failed = gmres(operator, rest, atol=allowed, restart=ITERATIONS, maxiter=RESTARTS)
             if failed:
                 return exact()(heat)
         return rise + rest

@@ -38,7 +38,9 @@ PORT_LOSS = 0.4  # the error of a round port's losses, in its dynamic pressure
 PORTED_FILM = 0.35  # what the eddies in the headers of round ports add to the film's error
 PORTED_FRICTION = 0.06  # and to that of the pressure drop
 OTHER_CORNERS = 0.20  # the same for the corners of a path that are in no U-turn
-PRESET_HEAT = 0.10  # the error of a preset cell's heat, by its measured discharges
+# The error of a preset cell's heat: by its measured discharges, and as judged beyond them.
+PRESET_HEAT, UNMEASURED_HEAT = 0.10, 0.30
+COLDEST_MEASURED = 10.0  # degC
 # What is added in quadrature, far outside the checked range of each other figure.
 UNCHECKED_SHAPE, UNCHECKED_PRANDTL, UNEVEN_WALL = 0.20, 0.15, 0.30
 BUOYANT_FILM, BUOYANT_FRICTION = 0.50, 0.25
@@ -72,7 +74,18 @@ def accuracy(inputs: Mapping[str, Any], outputs: Mapping[str, float]) -> Accurac
     if flow:
         bands |= {name: flow * outputs[name] for name in ("flow_rate", "flow_rate_end")}
     found = judged(regime.figures, {n: b for n, b in bands.items() if n in outputs}, REFERENCE)
-    return replace(found, regime=found.regime + _of_the_charge(regime.case))
+    remarks = _of_the_charge(regime.case) + _beyond_the_preset(regime)
+    return replace(found, regime=found.regime + remarks)
+
+
+def _beyond_the_preset(regime: Regime) -> str:
+    case = regime.case
+    if case.load == "flux" or case.cell is None:
+        return ""
+    currents = [current for _, current in case.current_profile or ()] or [case.c_rate or 0]
+    is_cold = regime.outputs["t_min_lowest"] < COLDEST_MEASURED - 1
+    uses = ["on charge"] * (min(currents) < 0) + [f"below {COLDEST_MEASURED:g} degC"] * is_cold
+    return f". The cell {case.cell} was not measured {' or '.join(uses)}" if uses else ""
 
 
 def _of_the_charge(case: ColdPlate) -> str:
@@ -137,7 +150,8 @@ def _thermal_bands(
     warming = abs(found.get("t_outlet_end", found["t_outlet"]) - inlet)
     split = STARVED_PASS * imbalance_error * warming
     pumped = flow_error * (warming + FILM_IN_FLOW * regime.film_drop)
-    heat = PRESET_HEAT if case.load == "module" and case.cell else 0.0
+    has_preset = case.load == "module" and case.cell is not None
+    heat = UNMEASURED_HEAT if _beyond_the_preset(regime) else PRESET_HEAT * has_preset
     local_error = math.sqrt(film_error**2 - CHECKED_FILM**2 + CHECKED_LOCAL_FILM**2)
     errors = dict.fromkeys(BY_THE_MEAN_FILM, film_error)
     errors |= dict.fromkeys(BY_THE_LOCAL_FILM, local_error)
