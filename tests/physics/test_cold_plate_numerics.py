@@ -85,7 +85,8 @@ def test_the_iterative_solver_agrees_with_a_factorisation(
 ) -> None:
     case = ColdPlate(**SMALL_MODULE | inputs)
     iterated = rises(case)
-    monkeypatch.setattr(linear, "MOST_ITERATIONS", 1)
+    monkeypatch.setattr(linear, "ITERATIONS", 1)
+    monkeypatch.setattr(linear, "RESTARTS", 1)
     fallen_back = rises(case)
     monkeypatch.setattr(solver, "two_level", lambda matrix, **_: linear.factorise(matrix))
     direct = rises(case)

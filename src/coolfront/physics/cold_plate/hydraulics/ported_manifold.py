@@ -27,10 +27,10 @@ DRAIN_MOMENTUM = 2.4
 SIDE_ENTRY_LOSS = 1.8
 SIDE_PORTS_LOSS = 1.7
 STAGNATION = 1.0
-PORT_STIRRING = 0.49
-JETS_STIRRING = 620.0
-JET_FADING = 130.0
-PASS_STIRRING = 4.6
+PORT_STIRRING = 1.6
+JETS_STIRRING = 260.0
+JET_FADING = 280.0
+PASS_STIRRING = 4.4
 
 
 class PortedManifold(Manifold):
@@ -128,14 +128,14 @@ class PortedManifold(Manifold):
         return carried
 
     def _stirring(self, carried: Floats, reynolds: Floats) -> Floats:
-        """The port's jet stirs the supply, each turn its pass, and their jets the drain."""
+        """Each port stirs its header, each turn its pass, and the passes' jets the drain."""
         losses, jet = np.zeros(carried.size), self._area_ratio * self._port.neck_speed
         # A narrow jet fades on its way across the drain, and a slow one dies before the far wall.
         breadth, count = self._duct.diameter / self._header.width, self._passes.size
         from_passes = (
             breadth / count**2 * -np.expm1(-((reynolds / count * breadth / JET_FADING) ** 2))
         )
-        by_header = np.vstack([PORT_STIRRING * jet**2, JETS_STIRRING * from_passes])
+        by_header = PORT_STIRRING * jet**2 + np.vstack([0, JETS_STIRRING * from_passes])
         losses[self._tees], losses[self._stretches] = by_header, by_header
         turning = self._turning(carried[self._tees[0]] ** 2) * np.abs(carried[self._passes])
         losses[self._passes] = PASS_STIRRING * turning
