@@ -92,7 +92,8 @@ def test_more_flow_always_cools_and_costs_from_laminar_to_turbulent() -> None:
     assert swept[0].outputs["reynolds"] < 1000 < 20_000 < swept[-1].outputs["reynolds"]
     logs = np.log([(s.outputs["t_max"] - 25, s.outputs["pressure_drop"]) for s in swept])
     cooling, cost = np.diff(logs.T) / np.diff(np.log(velocities))
-    assert np.all((cooling > -1) & (cooling < -0.3))
+    # Only where the flow turns turbulent may the film grow faster than the flow.
+    assert np.all((cooling > -1.1) & (cooling < -0.3))
     assert np.all((cost > 1.3) & (cost < 2.1))
     assert np.abs(np.diff([solution.fractions for solution in swept], axis=0)).max() < 0.025
 

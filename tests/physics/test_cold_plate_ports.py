@@ -72,7 +72,8 @@ def test_at_speed_opposite_ports_favour_the_far_passes_and_middle_ones_split_bes
         flow_of(ported(passes=20, port_position=position), 0.02)[1].fractions
         for position in POSITIONS
     )
-    assert (opposite.argmax(), same_side.argmin()) == (19, 19)
+    assert opposite.argmax() == 19
+    assert same_side.argmax() < 3 < 10 < same_side.argmin()  # as in the CFD of N2
     assert middle == pytest.approx(middle[::-1])
     assert np.ptp(middle) < np.ptp(opposite)
 

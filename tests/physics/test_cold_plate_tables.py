@@ -53,6 +53,12 @@ def test_bare_numbers_are_in_a_studys_units(tmp_path, name, written, unit, expec
         ("cell_resistance", "SOC (%);10 °C;25 °C\n10;50,0;40,0\n90;30,0;20,0\n", MILLIOHMS, GRID),
         ("cell_resistance", "DOD (%),10 °C,25 °C\n90,50,40\n10,30,20\n", MILLIOHMS, GRID),
         ("cell_resistance", "SOC (%),OCV (V),DCIR (mOhm)\n10,3,40\n90,4,20\n", {}, GRID[1::2]),
+        (
+            "cell_resistance",
+            '"10 °c","25 °c","soc"\n"50","40",".1"\n"30","20",".9"\n',
+            MILLIOHMS,
+            GRID,
+        ),
         ("pump_curve", "Q_lpm,dp_kPa\n0,20\n6,0\n", {}, PUMP),
         ("pump_curve", "Q (l/min),Head (m)\n0,2\n6,0\n", {}, [[0, 19613.3], [1e-4, 0]]),
         (

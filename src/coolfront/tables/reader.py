@@ -10,7 +10,7 @@ from coolfront.errors import InputError
 from coolfront.files import read_shared
 from coolfront.tables.bookkeeping import names_runs
 from coolfront.tables.cell_units import number_in, with_unit_of_cells
-from coolfront.tables.cells import decimal_marks, is_figure, is_quantity, unescape
+from coolfront.tables.cells import decimal_marks, unescape
 from coolfront.tables.formats.text import read_text
 from coolfront.tables.formats.workbook import ZIP_SIGNATURE, read_sheet
 from coolfront.tables.headers import Column, make_column
@@ -28,14 +28,13 @@ def read_table(
 ) -> Table:
     """`sheet` is for a workbook, and `encoding` for text whose bytes leave it in doubt.
 
-    The columns of a grid are headed by quantities, such as "25 degC", after a first name.
+    The columns of a grid are headed by quantities, such as "25 degC", beside one name.
     """
     records, dialect = _read_records(path, sheet, encoding)
     if not records:
         raise InputError(f"{path} is empty. A table needs at least a line of column names.")
     first = next((n for n, record in enumerate(records) if record.is_data), 0)
-    name, *others = records[first].filled
-    if may_be_a_grid and not is_figure(name) and all(map(is_quantity, others)):
+    if may_be_a_grid and records[first].may_head_a_grid:
         records[first] = replace(records[first], is_header=True)
     blocks = read_blocks(path, records, dialect)
     count = sum(len(block.rows) for block in blocks)

@@ -45,6 +45,12 @@ class Record:
         )
 
     @cached_property
+    def may_head_a_grid(self) -> bool:
+        """Whether it has one name beside quantities, as in: soc, 10 degC, 25 degC."""
+        names = [cell for cell in self.filled if not is_quantity(cell)]
+        return len(names) == 1 and not is_number(names[0])
+
+    @cached_property
     def uncommented(self) -> tuple[str, ...]:
         """The cells without a comment sign. A sign that fills its cell is a column's name."""
         if not self.is_comment:

@@ -20,7 +20,7 @@ from coolfront.tables import Table, read_table
 
 WATER_COLUMN = 9806.65  # Pa for each m of a pump's head
 _DEPTH = "dod depthofdischarge"  # which is 1 - soc
-_TEMPERATURE = re.compile(r"(-?\d+(?:[.,]\d+)?) ?((?:° ?|deg ?)?[CF]|K)\b")
+_TEMPERATURE = re.compile(r"(-?\d+(?:[.,]\d+)?) ?((?:° ?|deg ?)?[CF]|K)\b", re.IGNORECASE)
 
 
 class TableFile(Entry):
@@ -82,7 +82,7 @@ def _read(
 def _temperature(header: str) -> float | None:
     if not (found := _TEMPERATURE.search(header.replace("\N{MINUS SIGN}", "-"))):
         return None
-    unit = "K" if found[2] == "K" else f"deg{found[2][-1]}"
+    unit = {"C": "degC", "F": "degF", "K": "K"}[found[2][-1].upper()]
     return convert(float(found[1].replace(",", ".")), unit, "degC", difference=False)
 
 

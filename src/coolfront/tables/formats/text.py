@@ -62,10 +62,9 @@ def _choose_delimiter(lines: list[str]) -> str:
         return BLANKS
     if sample and _TITLE_OF_COMSOL_TEXT.match(sample[0]) and not splits[best][-1].cells[1:]:
         return BLANKS  # there is one column, and its name may hold commas
-    # Without numbers to go by, the last line decides, and then the first. Names may hold blanks.
+    # Without numbers to go by, the last line decides. Blanks also occur inside names.
     last = {mark: len(records[-1].cells) if records else 0 for mark, records in splits.items()}
-    first = {mark: len(records[0].cells) if records else 0 for mark, records in splits.items()}
-    best = max(",\t;|", key=lambda mark: (last[mark], first[mark]))
+    best = max(",\t;|", key=last.__getitem__)
     is_spaced = last[BLANKS] > 1 and len({len(r.cells) for r in splits[BLANKS]}) == 1
     return BLANKS if is_spaced and best not in re.sub('"[^"]*"', "", sample[-1]) else best
 
@@ -78,7 +77,8 @@ def _rows_under_header(records: list[Record]) -> int:
 
 def _may_be_header(record: Record) -> bool:
     # "1 0,5 7" split at its decimal comma holds no number, and is no header either.
-    return not record.is_data and not _SPLIT_NUMBER.search("\n".join(record.cells))
+    has_names = not record.is_data or record.may_head_a_grid
+    return has_names and not _SPLIT_NUMBER.search("\n".join(record.cells))
 
 
 def _split(lines: list[str], delimiter: str) -> Iterator[Record]:

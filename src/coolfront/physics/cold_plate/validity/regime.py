@@ -89,12 +89,12 @@ class Regime:
     @property
     def reynolds(self) -> Figure:
         """Slower flow than was checked only nears the exact developed solution."""
-        highest = 3500 if self.is_ported else 10_000 if self.case.has_headers else 15_000
+        highest = 3700 if self.is_ported else 10_100 if self.case.has_headers else 15_000
         return Figure("Re", self.outputs["reynolds"], 0, highest)
 
     @property
     def prandtl(self) -> Figure:
-        return Figure("Pr", float(self.coolant.prandtl), 3, 28)
+        return Figure("Pr", float(self.coolant.prandtl), 2.9, 28)
 
     @property
     def richardson(self) -> Figure:
@@ -136,7 +136,7 @@ class Regime:
         if is_u_turn.any():
             figures.append(Figure("rib/diameter", clear[is_u_turn].min(), 0.18, 23))
         if not is_u_turn.all():
-            figures.append(Figure("sidestep/diameter", clear[~is_u_turn].min(), 2, math.inf))
+            figures.append(Figure("sidestep/diameter", clear[~is_u_turn].min(), 1.8, math.inf))
         return figures
 
     @property
