@@ -24,7 +24,13 @@ from coolfront.data.store import Store
 GUIDED = RESULTS / "guided"
 GUIDE_RUNS = 100
 # Our search plans by its budget, so each budget is a study of its own.
-METHODS = ("coolfront-6", "coolfront-8", "coolfront-15", "coolfront-30", "BoTorch-15")
+METHODS = {
+    "coolfront-6": ["close"],
+    "coolfront-8": ["rough"],
+    "coolfront-15": [*GRADES, "none"],
+    "coolfront-30": ["misleading", "none"],
+    "BoTorch-15": ["close", "rough"],
+}
 
 
 def guided_study(problem, grade, seed, budget, folder):
@@ -89,14 +95,19 @@ def botorch(problem, grade, seed, budget):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", default=",".join(METHODS))
-    parser.add_argument("--grades", default=",".join([*GRADES, "none"]))
+    parser.add_argument("--grades", help="by default, those of each method in the tables")
     parser.add_argument("--problems", default=",".join(THERMAL))
     parser.add_argument("--seeds", type=int, nargs=2, default=(0, 10), metavar=("FROM", "UP_TO"))
     parser.add_argument("--out", type=Path, default=GUIDED)
     arguments = parser.parse_args()
     arguments.out.mkdir(exist_ok=True, parents=True)
-    lists = (x.split(",") for x in (arguments.methods, arguments.grades, arguments.problems))
-    for seed, method, grade, name in product(range(*arguments.seeds), *lists):
+    pairs = [
+        (method, grade)
+        for method in arguments.methods.split(",")
+        for grade in (arguments.grades.split(",") if arguments.grades else METHODS[method])
+    ]
+    names = arguments.problems.split(",")
+    for seed, (method, grade), name in product(range(*arguments.seeds), pairs, names):
         case, (tool, budget) = {"problem": name, "grade": grade, "seed": seed}, method.split("-")
         is_made = any(case.items() <= r.items() for r in records(method, arguments.out))
         if is_made or (tool, grade) == ("BoTorch", "none"):
