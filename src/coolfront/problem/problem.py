@@ -7,8 +7,8 @@ A set of designs may be *augmented*: after the variables, it then has a column f
 with a tolerance, which says by how many tolerances that constant is off.
 """
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from typing import Any, Self, TypeVar
@@ -21,14 +21,9 @@ from coolfront.errors import EntryError, InputError, at_entry
 from coolfront.problem.checks import check_entries
 from coolfront.problem.entries import Entries
 from coolfront.problem.entry import Measured
-from coolfront.problem.formulas.formula import (
-    Formula,
-    Scope,
-    compile_condition,
-    compile_formula,
-    names_in,
-)
+from coolfront.problem.formulas.formula import Formula, Scope, compile_formula, names_in
 from coolfront.problem.formulas.polynomial import Monomial
+from coolfront.problem.formulas.rule import Rule
 from coolfront.problem.response import Response
 from coolfront.problem.service import Scenario, biased, scattered, tightest, worst
 from coolfront.problem.space import Space
@@ -208,28 +203,47 @@ class Problem(Entries):
                 known[name] = results[keys.get(condition, name)]
         return {key: results[key] for key in self.keys}
 
-    def rules_met(self, designs: Floats) -> dict[str, Mask]:
-        """At every condition, and at every corner of the tolerances that a rule mentions.
-
-        A rule does not bind a design in which a variable that it mentions is unused.
-        """
-        met, unused = {}, self.space.unused(designs)
-        for name, rule in self._rules.items():
-            used, met[name] = names_in(self.rules[name]), np.ones(len(designs), dtype=bool)
-            for signs in product(*((-1.0, 1.0) if n in used else (0.0,) for n in self.toleranced)):
-                moved = self.displaced(designs, np.array([signs]))
-                for condition in self.condition_names:
-                    met[name] &= np.asarray(rule(self.input_values(moved, condition)), dtype=bool)
-            met[name] |= unused[:, np.flatnonzero([n in used for n in self.variables])].any(axis=1)
+    def rules_met(self, designs: Floats, exactly: bool = False) -> dict[str, Mask]:
+        """A run may miss an equality by its rounding. A proposal meets it `exactly`."""
+        met = {name: np.ones(len(designs), dtype=bool) for name in self.rules}
+        for name, values, is_exempt in self._rule_cases(designs):
+            holds = self._rules[name].holds_exactly if exactly else self._rules[name].holds
+            met[name] &= np.asarray(holds(values), dtype=bool) | is_exempt
         return met
 
-    def obeys(self, designs: Floats) -> Mask:
-        met = [np.ones(len(designs), dtype=bool), *self.rules_met(designs).values()]
+    def rule_gaps(self, designs: Floats) -> Floats:
+        """By how much the designs break each inequality of the rules: (inequalities, designs)."""
+        with np.errstate(all="ignore"):
+            gaps = [
+                np.where(is_exempt, -np.inf, self._rules[name].gaps(values, len(designs)))
+                for name, values, is_exempt in self._rule_cases(designs)
+            ]
+        return np.vstack([np.empty((0, len(designs))), *gaps])
+
+    def _rule_cases(self, designs: Floats) -> Iterator[tuple[str, dict[str, Any], Mask]]:
+        """Each rule at every condition, and at every corner of the tolerances that it mentions.
+
+        A design is exempt from a rule that mentions one of its unused variables.
+        """
+
+        @cache
+        def values(signs: tuple[float, ...], condition: str) -> dict[str, Any]:
+            return self.input_values(self.displaced(designs, np.array([signs])), condition)
+
+        unused = self.space.unused(designs)
+        for name, rule in self._rules.items():
+            is_exempt = unused @ np.isin(list(self.variables), rule.names)
+            ends = ((-1.0, 1.0) if n in rule.names else (0.0,) for n in self.toleranced)
+            for signs, condition in product(product(*ends), self.condition_names):
+                yield name, values(signs, condition), is_exempt
+
+    def obeys(self, designs: Floats, exactly: bool = False) -> Mask:
+        met = [np.ones(len(designs), dtype=bool), *self.rules_met(designs, exactly).values()]
         return np.asarray(np.all(met, axis=0))
 
-    def admits(self, designs: Floats) -> Mask:
+    def admits(self, designs: Floats, exactly: bool = False) -> Mask:
         """Which designs are inside the bounds and break no rule."""
-        return self.space.allows(designs) & self.obeys(designs)
+        return self.space.allows(designs) & self.obeys(designs, exactly)
 
     def slacks(self, results: Results) -> dict[str, Floats]:
         """How far inside each limit: across the tolerances, where the results know that."""
@@ -281,7 +295,7 @@ class Problem(Entries):
         return units | {name: formula.term.unit for name, formula in self.formulas.items()}
 
     @cached_property
-    def _rules(self) -> dict[str, Formula]:
+    def _rules(self) -> dict[str, Rule]:
         rules = {}
         for name, text in self.rules.items():
             with at_entry("rules", name):
@@ -290,7 +304,7 @@ class Problem(Entries):
                         f"a rule is checked before the run, so it cannot use '{results[0]}'. "
                         "Give that response a `min` or `max` instead."
                     )
-                rules[name] = compile_condition(text, self._input_scope)
+                rules[name] = Rule.of(text, self._input_scope)
         return rules
 
     @property

@@ -8,6 +8,7 @@ from coolfront.arrays import Floats
 from coolfront.errors import EntryError
 from coolfront.problem.problem import Problem
 from coolfront.search.composite import composite_design
+from coolfront.search.projection import onto_the_rules
 
 Plan = Literal["lhs", "sobol", "fccd"]
 
@@ -16,7 +17,8 @@ OVERSHOOT = 0.15
 
 _LISTABLE_DESIGNS = 4096
 _HYPERCUBE_TRIALS = 30
-_MOST_DRAWS = 400_000
+_STARTS = (100, 4000)
+_MOST_DRAWS = 400_000  # for rules that have no slope to follow
 
 
 def random_designs(
@@ -26,17 +28,28 @@ def random_designs(
     space = problem.space
     if space.count is not None and space.count <= _LISTABLE_DESIGNS:
         designs = space.every_design()
-        found = rng.permutation(designs[problem.admits(designs)])
+        found = rng.permutation(designs[problem.admits(designs, exactly=True)])
     else:
-        found, size = np.empty((0, len(space))), count
-        while len(found) < count and size <= _MOST_DRAWS:
-            coordinates = rng.uniform(-overshoot, 1 + overshoot, (size, len(space)))
-            designs = space.from_unit_cube(coordinates)
-            found, size = np.vstack([found, designs[problem.admits(designs)]])[:count], 4 * size
+        found = np.empty((0, len(space)))
+        # Rejection gives an even sample. Where the rules leave too little, draws are moved.
+        for size, is_moved in _rounds(count):
+            designs = space.from_unit_cube(
+                rng.uniform(-overshoot, 1 + overshoot, (size, len(space)))
+            )
+            designs = onto_the_rules(problem, designs, rng) if is_moved else designs
+            found = np.vstack([found, designs[problem.admits(designs, exactly=True)]])[:count]
+            if len(found) == count or (is_moved and len(found)):
+                break
     if not len(found):
         reason = "no design within the bounds meets the rules. Check their units, or widen a range."
         raise EntryError(("rules",), reason)
     return found
+
+
+def _rounds(count: int) -> list[tuple[int, bool]]:
+    """How many to draw in each round, and whether to move those that break a rule."""
+    rejecting = [(count * 4**number, False) for number in range(3)]
+    return [*rejecting, *((max(count, starts), True) for starts in _STARTS), (_MOST_DRAWS, False)]
 
 
 def neighbours(
@@ -50,8 +63,9 @@ def neighbours(
     # A short step never changes a choice or a coarse level, so some variables jump anywhere.
     jumps = rng.random(coordinates.shape) < 0.3 / len(space)
     anywhere = rng.uniform(-0.1, 1.1, coordinates.shape)
-    designs = space.from_unit_cube(np.where(jumps, anywhere, coordinates))
-    return designs[problem.admits(designs)]
+    return onto_the_rules(
+        problem, space.from_unit_cube(np.where(jumps, anywhere, coordinates)), rng
+    )
 
 
 def planned_designs(problem: Problem, plan: Plan, count: int, rng: np.random.Generator) -> Floats:
@@ -70,7 +84,7 @@ def planned_designs(problem: Problem, plan: Plan, count: int, rng: np.random.Gen
     else:
         repeats = _HYPERCUBE_TRIALS if count <= 200 else 1
         trials = [_latin_hypercube(count, len(space), rng) for _ in range(repeats)]
-    plans = [designs[problem.admits(designs)] for designs in map(space.from_unit_cube, trials)]
+    plans = [x[problem.admits(x, exactly=True)] for x in map(space.from_unit_cube, trials)]
     return max(plans, key=lambda designs: _merit(problem, designs)) if len(plans) > 1 else plans[0]
 
 
@@ -87,7 +101,7 @@ def farthest(problem: Problem, pool: Floats, taken: Floats, count: int) -> Float
 
 def _made_admissible(problem: Problem, designs: Floats, rng: np.random.Generator) -> Floats:
     """Move each design that breaks a rule to the nearest one that does not."""
-    if (broken := ~problem.admits(designs)).any():
+    if (broken := ~problem.admits(designs, exactly=True)).any():
         pool = random_designs(problem, 4000, rng, OVERSHOOT)
         designs[broken] = pool[problem.space.nearest(designs[broken], pool)]
     return designs[np.sort(np.unique(designs, axis=0, return_index=True)[1])]

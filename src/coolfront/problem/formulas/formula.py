@@ -59,14 +59,14 @@ class Formula:
 
 
 def names_in(text: str) -> list[str]:
-    nodes = list(ast.walk(_parse(text)))
+    nodes = list(ast.walk(parse(text)))
     functions = {node.func for node in nodes if isinstance(node, ast.Call)}
     return [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
 
 
 def compile_formula(text: str, scope: Scope, result: Measured) -> Formula:
     """Arithmetic whose value comes out in the unit of `result`, if that has one."""
-    term = _Compiler(scope).number(_parse(text))
+    term = Compiler(scope).number(parse(text))
     if not result.unit:
         return Formula(term)
     if not term.unit and any(scope.numbers.get(n, Measured()).unit for n in names_in(text)):
@@ -80,10 +80,10 @@ def compile_formula(text: str, scope: Scope, result: Measured) -> Formula:
 
 def compile_condition(text: str, scope: Scope) -> Formula:
     """A comparison, or several joined by `and`, `or` and `not`."""
-    return Formula(Term(_Compiler(scope).truth(_parse(text))))
+    return Formula(Term(Compiler(scope).truth(parse(text))))
 
 
-def _parse(text: str) -> ast.expr:
+def parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise InputError(f"it is longer than {MAX_LENGTH} characters. Split it into several.")
     try:
@@ -96,8 +96,9 @@ def _parse(text: str) -> ast.expr:
 
 
 @dataclass(frozen=True)
-class _Compiler:
+class Compiler:
     scope: Scope
+    equal: Callable[[Any, Any], Any] = _equal  # the meaning of ==
 
     def number(self, node: ast.expr) -> Term:
         match node:
@@ -150,7 +151,8 @@ class _Compiler:
                 if options and text not in options:
                     raise InputError(f"{name} is never '{text}'. {nearest_hint(text, options)}")
                 return lambda v: (np.asarray(v[name]) == text) == isinstance(op, ast.Eq)
-        return combine(_COMPARISONS[type(op)], self.number(left), self.number(right)).evaluate
+        comparison = self.equal if isinstance(op, ast.Eq) else _COMPARISONS[type(op)]
+        return combine(comparison, self.number(left), self.number(right)).evaluate
 
     def _name(self, name: str) -> Term:
         if (entry := self.scope.numbers.get(name)) is not None:
