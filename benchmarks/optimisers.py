@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 import coolfront.examples
 from coolfront import Study
 from coolfront.data.run import results_of
-from coolfront.search.acquisition import Objectives
 from coolfront.search.front import REFERENCE, hypervolume, widths
+from coolfront.search.objectives import Objectives
 from coolfront.search.optimisers import NAMES, optimise
 from coolfront.search.optimisers.base import Result
 from coolfront.search.scan import evaluator, scan

@@ -90,6 +90,8 @@ def optuna(problem, seed):
 def botorch(problem, seed):
     """qLogNEHVI after 2(d + 1) Sobol points, on Gaussian processes of the logged results.
 
+    With one goal it is qLogNEI, on the logarithm.
+
     The hypervolume is that of the results themselves. Its reference point is a goal's own limit,
     or else a tenth beyond the worst feasible run: `infer_reference_point` hugs the front so far,
     and did far worse.
@@ -110,8 +112,10 @@ def botorch(problem, seed):
 
 def next_by_botorch(problem, units, results):
     import torch
+    from botorch.acquisition.logei import qLogNoisyExpectedImprovement
     from botorch.acquisition.multi_objective.logei import qLogNoisyExpectedHypervolumeImprovement
     from botorch.acquisition.multi_objective.objective import GenericMCMultiOutputObjective
+    from botorch.acquisition.objective import GenericMCObjective
     from botorch.fit import fit_gpytorch_mll
     from botorch.models import SingleTaskGP
     from botorch.optim import optimize_acqf, optimize_acqf_mixed
@@ -139,20 +143,27 @@ def next_by_botorch(problem, units, results):
     gains = -(results[feasible] if feasible.sum() > 1 else results)[:, :goals]
     inferred = gains.amin(dim=0) - 0.1 * (gains.amax(dim=0) - gains.amin(dim=0))
     bounds, spread = torch.where(logged, limits.log(), limits), targets.std(dim=0).clamp(min=1e-9)
-    acquisition = qLogNoisyExpectedHypervolumeImprovement(
-        model,
-        ref_point=torch.where(limits[:goals].isfinite(), -limits[:goals], inferred),
-        X_baseline=inputs,
-        prune_baseline=True,
-        objective=GenericMCMultiOutputObjective(
-            lambda y, X=None: -torch.where(logged, y.clamp(max=50).exp(), y)[..., :goals]
-        ),
-        constraints=[
-            lambda y, j=j: (y[..., j] - bounds[j]) / spread[j]
-            for j in range(len(names))
-            if limits[j].isfinite()
-        ],
-    )
+    constraints = [
+        lambda y, j=j: (y[..., j] - bounds[j]) / spread[j]
+        for j in range(len(names))
+        if limits[j].isfinite()
+    ]
+    if goals == 1:
+        objective = GenericMCObjective(lambda y, X=None: -y[..., 0])
+        acquisition = qLogNoisyExpectedImprovement(
+            model, inputs, objective=objective, constraints=constraints
+        )
+    else:
+        acquisition = qLogNoisyExpectedHypervolumeImprovement(
+            model,
+            ref_point=torch.where(limits[:goals].isfinite(), -limits[:goals], inferred),
+            X_baseline=inputs,
+            prune_baseline=True,
+            objective=GenericMCMultiOutputObjective(
+                lambda y, X=None: -torch.where(logged, y.clamp(max=50).exp(), y)[..., :goals]
+            ),
+            constraints=constraints,
+        )
     box = torch.tensor([[0.0], [1.0]], dtype=float).expand(2, inputs.shape[1])
     if not choices:
         return optimize_acqf(acquisition, box, 1, 8, 256, {"maxiter": 100})[0][0].numpy()

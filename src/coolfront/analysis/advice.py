@@ -8,12 +8,14 @@ import numpy as np
 
 from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.guidance import guides_due
+from coolfront.analysis.models.comparison import unskilled
+from coolfront.analysis.stopping import recent_miss
 from coolfront.data.corners import unsolved
 from coolfront.data.run import Run, results_of
 from coolfront.data.suggestion import Suggestion
-from coolfront.search.acquisition import Objectives
 from coolfront.search.front import REFERENCE, hypervolume_ratio, nondominated
 from coolfront.search.lookahead import RUNS_AHEAD, WORTHWHILE, lookahead, total_improvement
+from coolfront.search.objectives import Objectives
 from coolfront.search.strategies.sample import needs_first_runs
 from coolfront.search.suggest import trials_of
 from coolfront.surrogates.image import HOW_TO_INSTALL, is_installed
@@ -77,9 +79,9 @@ _BY_A_SIMULATOR = _Remedies(
 
 
 def advise(
-    assessment: Assessment, upcoming: list[Suggestion], finished: bool, unskilled: list[str]
+    assessment: Assessment, upcoming: list[Suggestion], finished: bool, blind: list[str]
 ) -> Advice:
-    """`unskilled` names the deciding responses that are forecast no better than by their mean."""
+    """`blind` names the deciding responses that are forecast no better than by their mean."""
     problem, selection = assessment.problem, assessment.selection
     remedies = _BY_HAND if assessment.is_by_hand else _BY_A_SIMULATOR
     if assessment.is_by_hand and (due := guides_due(assessment)):
@@ -126,9 +128,9 @@ def advise(
     if selection.recommended is None and crashes >= _CRASHES_THAT_TELL:
         remedy = f"Mend the cause and solve those again{remedies.retry}, or narrow the tolerances."
         return Advice(False, f"{crashes} runs failed to solve at a corner. {remedy}")
-    if unskilled:
-        blind = f"the model forecasts {listed(unskilled)} no better than the mean does"
-        return Advice(True, f"{go_on}, but expect no particular gain: {blind}.")
+    if blind:
+        cause = f"the model forecasts {listed(blind)} no better than the mean does"
+        return Advice(True, f"{go_on}, but expect no particular gain: {cause}.")
     gain = total_improvement(gains)
     if selection.recommended is None:
         chance = max((s.forecast.chance for s in ahead if s.forecast), default=0.0)
@@ -140,31 +142,47 @@ def advise(
         hope = "expects" if chance >= 0.5 else "may yet find"
         text = f"{go_on}: the model {hope} a design that meets the limits, as {odds}."
         return Advice(True, text, gain, chance)
+    front = results_of(selection.front, problem.responses)
+    objectives = Objectives.of(problem, assessment.state.typical).aimed(front)
     runs = counted(min(len(gains), RUNS_AHEAD), "more run")
-    expected = f"{runs} should {_improvement(assessment, selection.recommended, gain)}"
-    if gain >= WORTHWHILE:
+    expected = f"{runs} should {_improvement(objectives, selection.recommended, gain)}"
+    if objectives.are_met(front).any():
+        expected = "every goal has reached its target"
+    elif gain >= WORTHWHILE:
         return Advice(True, f"{go_on}: {expected}.", gain)
+    elif miss := recent_miss(assessment):
+        size = gap(miss.size, problem.unit_of(miss.goal))
+        doubt = f"its last forecasts of {miss.goal} were off by about {size}"
+        return Advice(True, f"{go_on}: the model expects little more, but {doubt}.", gain)
     if any(suggestion.of_run for suggestion in upcoming):
         needed = "Make the solves in next.csv that complete earlier runs"
         return Advice(True, f"{needed}. The new designs are optional: {expected}.", gain)
     return Advice(False, f"You can stop: {expected}.", gain)
 
 
-def _improvement(assessment: Assessment, best: Run, gain: float) -> str:
-    problem, state = assessment.problem, assessment.state
-    if len(problem.goals) > 1:
-        return f"improve the front by {_percent(gain)}"
-    if not problem.goals:
+def stops_early(assessment: Assessment) -> bool:
+    """Whether the study is to end here, as it asks to once the advice is to stop."""
+    if not (assessment.settings.stop_early and assessment.selection.recommended):
+        return False
+    if not assessment.state.can_forecast or advise(assessment, [], True, []).more_runs:
+        return False
+    return not any(map(assessment.problem.decides, unskilled(assessment.scores())))
+
+
+def _improvement(objectives: Objectives, best: Run, gain: float) -> str:
+    problem, on_target = objectives.problem, " on target" * objectives.holds_targets
+    if len(objectives.goals) > 1:
+        return f"improve the front{on_target} by {_percent(gain)}"
+    if not objectives.goals:
         return f"widen the margin by {_percent(gain)} of the span"
-    [(name, goal)], unit = problem.goals.items(), problem.unit_of(*problem.goals)
-    costs = problem.costs(state.typical)
-    own = problem.costs(results_of([best], problem.goals))
-    [goal_scale] = Objectives.of(problem, state.results).goal_scales(costs, own)
+    [(name, goal)], unit = objectives.goals.items(), problem.unit_of(*objectives.goals)
+    [goal_scale] = objectives.goal_scales(objectives.costs(results_of([best], problem.goals)))
     change = gain * REFERENCE * goal_scale
-    resolution = goal.noise(np.array(best.results[name]), state.results[name])
+    resolution = goal.noise(np.array(best.results[name]), objectives.runs[name])
     if change < resolution:
-        return f"improve {name} by less than its `resolution` of {gap(float(resolution), unit)}"
-    return f"improve {name} by about {gap(change, unit)}"
+        least = gap(float(resolution), unit)
+        return f"improve {name}{on_target} by less than its `resolution` of {least}"
+    return f"improve {name}{on_target} by about {gap(change, unit)}"
 
 
 def _after_images(assessment: Assessment) -> Advice:

@@ -24,7 +24,18 @@ def remarks(assessment: Assessment, unskilled: dict[str, float]) -> list[str]:
         *(note for agreement in assessment.agreements for note in agreement.notes),
         *_on_the_model(assessment, unskilled),
         *_on_the_pick(assessment),
+        *_on_targets(assessment),
     ]
+
+
+def _on_targets(assessment: Assessment) -> Iterator[str]:
+    problem, pick = assessment.problem, assessment.selection.recommended
+    for name, goal in problem.targets.items():
+        if pick and (short := goal.sign * pick.judged[name] - goal.least_cost) > 0:
+            yield (
+                f"{name} misses its target by {gap(short, problem.unit_of(name))}. No run that can "
+                "be recommended comes closer to the targets."
+            )
 
 
 def _on_failures(assessment: Assessment) -> Iterator[str]:

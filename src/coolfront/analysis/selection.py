@@ -8,13 +8,13 @@ import numpy as np
 
 from coolfront.analysis.contenders import Contenders
 from coolfront.analysis.evidence.evidence import Evidence
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Indices
 from coolfront.data.run import Run, results_of
 from coolfront.problem.problem import Problem, Results, spreads
 from coolfront.problem.response import sizes
 from coolfront.problem.service import scattered
 from coolfront.problem.units import is_temperature
-from coolfront.search.front import distances_to_ideal, knee, resolved_front
+from coolfront.search.front import distances_to_ideal, knee, resolved_front, widths
 
 # A margin is thin below this fraction of the response's span over the runs.
 _THIN = 0.03
@@ -105,9 +105,14 @@ def _trade_off(
     """Of feasible results: the front, its knee, whether that one's margin is thin, and a safer."""
     costs, goals = problem.costs(results), problem.goals
     noise = np.column_stack([goal.noise(results[n], known[n]) for n, goal in goals.items()])
-    weights = np.array([goal.weight for goal in goals.values()])
     front = resolved_front(costs, noise, margins)
-    best = int(front[knee(costs[front], weights, margins[front])])
+    rows = _nearest_the_targets(problem, costs, costs[front])
+    # Among those, only the goals without a target have anything left to earn.
+    is_open = [name not in problem.targets for name in goals]
+    is_open = is_open if any(is_open) else [True] * len(goals)
+    weights, traded = np.array([g.weight for g in goals.values()])[is_open], costs[:, is_open]
+    choice = rows[resolved_front(traded[rows], noise[rows][:, is_open], margins[rows])]
+    best = int(choice[knee(traded[choice], weights, margins[choice])])
     local = dict(scales)
     for name in (name for name in scales if not is_temperature(problem.unit_of(name))):
         # Where a response spans decades, its span says little about what is close to the limit.
@@ -116,5 +121,17 @@ def _trade_off(
     # With tolerances, the corners say how much room is enough.
     thin, safer = best not in roomy and not problem.toleranced, None
     if thin and len(roomy):
-        safer = int(roomy[distances_to_ideal(costs[roomy], costs[front], weights).argmin()])
-    return front.tolist(), best, thin, safer
+        roomy = roomy[_nearest_the_targets(problem, costs[roomy], costs[front])]
+        safer = int(roomy[distances_to_ideal(traded[roomy], traded[choice], weights).argmin()])
+    return sorted({*front.tolist(), best}), best, thin, safer
+
+
+def _nearest_the_targets(problem: Problem, costs: Floats, front: Floats) -> Indices:
+    """The rows that reach every target or, if none does, that fall least short of them."""
+    goals = problem.goals.values()
+    shortfalls = np.maximum(costs - [goal.least_cost for goal in goals], 0) / widths(front)
+    weighted = (shortfalls * [goal.weight for goal in goals])[
+        :, [g.target is not None for g in goals]
+    ]
+    distances = np.linalg.norm(weighted, axis=1)
+    return np.flatnonzero(distances == distances.min())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
-from coolfront.analysis.advice import Advice, TrackRecord, advise
+from coolfront.analysis.advice import Advice, TrackRecord, advise, stops_early
 from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.cautions import Caution, find_cautions
 from coolfront.analysis.confirmation import confirmed_first
@@ -20,8 +20,8 @@ from coolfront.data.suggestion import Suggestion
 from coolfront.data.trial import PLANNED
 from coolfront.physics.model import Accuracy
 from coolfront.problem.problem import Problem
-from coolfront.search.acquisition import Objectives
 from coolfront.search.front import growth
+from coolfront.search.objectives import Objectives
 from coolfront.search.scan import Scan, scan
 from coolfront.search.strategies.sample import needs_first_runs
 from coolfront.search.suggest import suggest
@@ -206,6 +206,8 @@ def _is_finished(assessment: Assessment) -> bool:
         return False
     if assessment.is_by_hand:
         return not guides_due(assessment)  # or else there was nothing to suggest
+    if stops_early(assessment):
+        return True
     if assessment.problem.space.count is None:
         return False
     return not confirmed_first(assessment, suggest(assessment.proposal_state, 1))

@@ -76,6 +76,10 @@ class Problem(Entries):
         return {name: r for name, r in self.responses.items() if r.goal}
 
     @property
+    def targets(self) -> dict[str, Response]:
+        return {name: r for name, r in self.goals.items() if r.target is not None}
+
+    @property
     def limits(self) -> dict[str, Response]:
         return {name: r for name, r in self.responses.items() if r.is_limited}
 
@@ -283,6 +287,11 @@ class Problem(Entries):
         slacks = [slack / scales[name] for name, slack in self.slacks(results).items()]
         unlimited = np.full(np.shape(next(iter(results.values()))), np.inf)
         return np.asarray(np.min([unlimited, *slacks], axis=0))
+
+    def reaches_targets(self, results: Results) -> Mask:
+        reached = [r.sign * results[name] <= r.least_cost for name, r in self.targets.items()]
+        everywhere = np.ones(np.shape(next(iter(results.values()))), dtype=bool)
+        return np.asarray(np.all([everywhere, *reached], axis=0))
 
     def costs(self, results: Results) -> Floats:
         """The goals as values to minimise, with shape (..., goals)."""

@@ -25,6 +25,7 @@ class Response(Measured):
     max: float | None = None
     margin: Annotated[float, Field(ge=0)] = 0.0
     weight: Annotated[float, Field(gt=0)] = 1.0
+    target: float | None = None
     resolution: Annotated[float, Field(ge=0)] | None = None
     formula: str | None = None
     output: str | None = None
@@ -61,6 +62,10 @@ class Response(Measured):
             raise InputError("`min` is above `max`, margin included, so nothing can be feasible.")
         if self.margin and not self.is_limited:
             raise InputError("`margin` tightens a limit, and there is none. Add `min` or `max`.")
+        if self.target is not None and not self.goal:
+            raise InputError(
+                "a `target` is where a goal is good enough. Add `goal`, or use a limit."
+            )
         if self.formula is not None and (self.output or self.column or self.read):
             raise InputError(
                 "a formula is computed, not read. Remove `column`, `output` or `read`."
@@ -112,6 +117,11 @@ class Response(Measured):
     def sign(self) -> float:
         """The factor that turns this goal into one to minimise."""
         return -1.0 if self.goal == "max" else 1.0
+
+    @property
+    def least_cost(self) -> float:
+        """That of the target, beyond which nothing is earned."""
+        return -math.inf if self.target is None else self.sign * self.target
 
     @property
     def may_cross_zero(self) -> bool:

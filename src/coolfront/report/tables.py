@@ -58,7 +58,8 @@ def margins(verdict: Verdict) -> Grid | None:
         }
         found = [amount(value, unit), *(known[title].strip() for title in titles)]
         before = [amount(other.results[name], unit) for other in compared]
-        rows.append([name, *found, response.goal or "", limit, margin, *before])
+        target = "" if response.target is None else f", target {amount(response.target, unit)}"
+        rows.append([name, *found, (response.goal or "") + target, limit, margin, *before])
     header = ["", "simulated", *titles, "goal", "limit", "margin"]
     return Grid([*header, *(b.id for b in compared)], rows)
 

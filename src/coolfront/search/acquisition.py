@@ -12,18 +12,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from coolfront.arrays import Floats, Indices
-from coolfront.problem.problem import Problem, Results, spreads
-from coolfront.problem.response import sizes
-from coolfront.search.errors import Errors
 from coolfront.search.front import (
     REFERENCE,
     box_decomposition,
     expected_hypervolume_improvement,
     hypervolume,
     nondominated,
-    widths,
 )
 from coolfront.search.maximiser import Pool
+from coolfront.search.objectives import Objectives
 from coolfront.surrogates.forecaster import Forecaster
 
 DRAWS = 64
@@ -35,54 +32,7 @@ _NEGLIGIBLE_IMPROVEMENT = 1e-5
 # Widens the predicted effect of tolerances: a design that is predicted to just hold at its worst
 # corner would fail there half of the time.
 _SCATTER_ALLOWANCE = 1.05
-# As a fraction of the span. Without it, a goal whose best value is 0 would be refined for ever.
-_LEAST_GOAL_SCALE = 1e-3
 _MOST_FRONT_POINTS = {1: 1, 2: 200, 3: 100, 4: 40}
-
-
-@dataclass(frozen=True)
-class Objectives:
-    """The goals as costs to minimise. With limits and no goal, the cost is minus the margin.
-
-    `scales` holds each response's span over the runs. A design has to keep each limit by more than
-    the `errors` that its results may have.
-    """
-
-    problem: Problem
-    runs: Results
-    scales: dict[str, float]
-    errors: Errors
-
-    @classmethod
-    def of(
-        cls, problem: Problem, results: Results, errors: Errors = lambda designs: {}
-    ) -> "Objectives":
-        return cls(problem, results, spreads(results), errors)
-
-    def margin(self, results: Results) -> Floats:
-        return np.nan_to_num(self.problem.margin(results, self.scales), nan=-np.inf)
-
-    def costs(self, results: Results) -> Floats:
-        problem = self.problem
-        return problem.costs(results) if problem.goals else -self.margin(results)[..., None]
-
-    def goal_scales(self, costs: Floats, achieved: Floats) -> Floats:
-        """The unit of improvement in each goal: its span, or the best value's size if less.
-
-        Where a goal spans decades, one poor run sets the span, and any improvement would look
-        negligible beside it.
-        """
-        spans = widths(costs)
-        if not (self.problem.goals and len(achieved)):
-            return spans
-        has_size = np.array([not goal.may_cross_zero for goal in self.problem.goals.values()])
-        has_size &= np.abs(np.sign(costs).sum(axis=0)) == len(costs)
-        best = np.array(list(map(sizes, achieved.min(axis=0), costs.T)))
-        return np.where(has_size, np.clip(best, _LEAST_GOAL_SCALE * spans, spans), spans)
-
-    @property
-    def weights(self) -> Floats:
-        return np.array([goal.weight for goal in self.problem.goals.values()] or [1.0])
 
 
 @dataclass(frozen=True)
@@ -115,18 +65,21 @@ class Candidates(Pool):
         centre, samples = (problem.allowing_for(results, errors) for results in scattered)
         met = {name: slack >= 0 for name, slack in problem.slacks(samples).items()}
         draws = np.nan_to_num(objectives.costs(samples), nan=np.inf, neginf=np.inf, posinf=np.inf)
-        for index, name in enumerate(problem.goals):
+        for index, name in enumerate(objectives.goals):
             if name in met:
                 draws[..., index][~met[name]] = np.inf
-        others = [met[name].mean(axis=0) for name in met if name not in problem.goals]
+        # A target that is held and its goal's own limit are no independent events.
+        held = [met.pop(name) for name in problem.targets.keys() & met.keys() - {*objectives.goals}]
+        on_target = np.all([objectives.on_target(samples), *held], axis=0)
+        others = [met[name].mean(axis=0) for name in met if name not in objectives.goals]
         return cls(
             designs,
             objectives.costs(centre),
-            problem.feasible(centre),
+            problem.feasible(centre) & objectives.on_target(centre),
             objectives.margin(centre),
             np.sort(objectives.margin(samples), axis=0)[-2],
             draws.swapaxes(0, 1),
-            np.prod([np.ones(len(designs)), *others], axis=0),
+            np.prod([on_target.mean(axis=0), *others], axis=0),
             problem.feasible(samples).mean(axis=0),
             p_success(designs),
             np.zeros(len(designs)),
@@ -148,24 +101,21 @@ class Acquisition:
     `achieved` holds the costs of those runs. A value up to `negligible` is not worth a run.
     """
 
-    def __init__(
-        self, candidates: Candidates, achieved: Floats, goal_scales: Floats, objectives: Objectives
-    ) -> None:
+    def __init__(self, candidates: Candidates, achieved: Floats, objectives: Objectives) -> None:
         active = candidates.rows(candidates.front)
         known = np.vstack([active.costs[np.isfinite(active.costs).all(axis=1)], achieved])
-        known = known[nondominated(known)] if len(known) else np.zeros((1, len(goal_scales)))
-        self._ideal, width = known.min(axis=0), np.ptp(known, axis=0)
-        # With one goal, or goals that agree, the front is a point and gives no scale.
-        self._scale = np.where(width > 1e-4 * goal_scales, width, goal_scales)
-        reference = np.full(len(width), REFERENCE)
+        known = known[nondominated(known)] if len(known) else np.zeros((1, known.shape[1]))
+        self._ideal, self._scale = known.min(axis=0), objectives.front_scales(known, achieved)
+        self._emphasis = objectives.weights / objectives.weights.min()
+        reference = np.full(known.shape[1], REFERENCE)
         front = self._scaled(achieved[nondominated(achieved)])
-        most = _MOST_FRONT_POINTS[len(width)]
+        most = _MOST_FRONT_POINTS[len(reference)]
         if len(front) > most:
             front = front[np.argsort(front[:, 0])[np.linspace(0, len(front) - 1, most).astype(int)]]
         self._boxes = box_decomposition(front, reference)
         self._attainable = hypervolume(self._scaled(known), reference)
         # With one goal, an improvement well within its resolution is not worth a run.
-        goals = objectives.problem.goals
+        goals = objectives.goals
         self.negligible = _NEGLIGIBLE_IMPROVEMENT
         if len(goals) == 1 and len(achieved):
             [(name, goal)] = goals.items()
@@ -179,4 +129,11 @@ class Acquisition:
         return np.asarray(improvement * weight)
 
     def _scaled(self, costs: Floats) -> Floats:
-        return np.asarray((costs - self._ideal) / self._scale)
+        """The front runs from 0 to 1. A goal's weight stretches its good end, for the pick."""
+        scaled = (costs - self._ideal) / self._scale
+        if (self._emphasis == 1).all():
+            return np.asarray(scaled)
+        within = np.clip(scaled, 0, 1)
+        return np.asarray(
+            scaled - within + self._emphasis * within / (1 + (self._emphasis - 1) * within)
+        )

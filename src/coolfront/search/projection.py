@@ -81,7 +81,7 @@ class _Relaxation:
         normals = np.concatenate([normals, sides, -sides], axis=1)
         beyond = np.hstack([designs - high, low - designs]) / np.tile(self._units(designs), 2)
         distances = np.hstack([distances, beyond])
-        step: Floats = np.zeros(designs.shape)
+        step = np.zeros(designs.shape)
         is_active = np.zeros(distances.shape, dtype=bool)
         for _ in range(len(low)):
             is_broken = distances + np.vecdot(normals, step[:, None]) > _CLOSED
@@ -90,7 +90,9 @@ class _Relaxation:
             is_active |= is_broken
             active = normals * is_active[..., None]
             pull = active.mT @ np.where(is_active, distances, 0)[..., None]
-            step = -np.linalg.solve(active.mT @ active + _DAMPING * np.eye(len(low)), pull)[..., 0]
+            step[:] = -np.linalg.solve(active.mT @ active + _DAMPING * np.eye(len(low)), pull)[
+                ..., 0
+            ]
         length = np.linalg.norm(step, axis=1, keepdims=True)
         return np.asarray(step * _LONGEST_STEP / np.maximum(length, _LONGEST_STEP))
 

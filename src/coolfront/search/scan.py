@@ -8,8 +8,8 @@ import numpy as np
 from coolfront.arrays import Floats, Mask
 from coolfront.problem.space import Design, Space
 from coolfront.problem.variable import Variable
-from coolfront.search.acquisition import Objectives
 from coolfront.search.front import knee, nondominated
+from coolfront.search.objectives import Objectives
 from coolfront.search.optimisers import optimise
 from coolfront.search.optimisers.base import Evaluate
 from coolfront.search.strategy import SearchSettings

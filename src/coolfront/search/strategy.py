@@ -27,6 +27,7 @@ class SearchSettings(Entry):
     optimizer: Literal["scan", "nsga2", "mopso", "hdcpo"] | None = None
     grid: Annotated[int, Field(ge=2, le=100_001)] | None = None
     cost: str | None = None
+    stop_early: bool = False
 
     @property
     def verify_count(self) -> int:

@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass, fields, replace
 from itertools import compress
 from typing import NamedTuple
 
+from coolfront.analysis.advice import stops_early
 from coolfront.analysis.assessment import Assessment
 from coolfront.analysis.confirmation import confirmed_first
 from coolfront.analysis.guidance import guides_due
@@ -61,7 +62,9 @@ def request(snapshot: Snapshot, own: Sequence[Trial] = (), count: int | None = N
     is_busy = len({str(suggestion.drawn) for suggestion in completions}) + len(plan) >= count
     chosen, new = [], list[Trial]()
     is_busy |= bool(assessment.is_by_hand and guides_due(assessment))
-    if not (is_busy or any(trial.role != "imported" for trial in standing)):
+    if not (
+        is_busy or any(trial.role != "imported" for trial in standing) or stops_early(assessment)
+    ):
         chosen = confirmed_first(assessment, suggest(_as_asked(snapshot), count - len(plan)))
     for trial in (*chosen, *own):
         if all(trial.design != other.design for other in standing + new):

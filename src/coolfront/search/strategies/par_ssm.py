@@ -12,8 +12,8 @@ import numpy as np
 
 from coolfront.arrays import Floats
 from coolfront.data.trial import Role
-from coolfront.search.acquisition import Objectives
 from coolfront.search.front import distances_to_ideal, widths
+from coolfront.search.objectives import Objectives
 from coolfront.search.sampling import OVERSHOOT, random_designs
 from coolfront.search.scan import scan
 from coolfront.search.strategies.sample import first_run_count, first_runs, needs_first_runs

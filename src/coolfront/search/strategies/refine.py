@@ -10,9 +10,10 @@ import numpy as np
 
 from coolfront.arrays import Floats
 from coolfront.data.trial import Role
-from coolfront.search.acquisition import Acquisition, Candidates, Objectives
+from coolfront.search.acquisition import Acquisition, Candidates
 from coolfront.search.failures import across_tolerances, success_model
 from coolfront.search.maximiser import Maximiser
+from coolfront.search.objectives import Objectives
 from coolfront.search.sampling import neighbours
 from coolfront.search.strategies.sample import first_runs, needs_first_runs
 from coolfront.search.strategy import Proposal, SearchState, Strategy
@@ -24,7 +25,7 @@ _OFFSPRING_FRACTION = 0.3
 _OUTLIER_NEIGHBOURS = 200
 _FRONT_STEP_SIZES = (0.2, 0.1, 0.05)
 _ACQUISITION_STEP_SIZES = (0.15, 0.06, 0.02)
-_VERIFY_PROBABILITY = 0.5
+_LIKELY = 0.5  # a probability of feasibility
 # With no improvement expected and nothing feasible, a run keeps this far from every other.
 _LEAST_FALLBACK_DISTANCE = 0.1
 # Below this acquisition value, every third run may be an exploration step, which uses a wider
@@ -55,17 +56,14 @@ class _GreedyBatch:
         credible = state.credible
         results = state.forecaster.across_scatter(state.designs, state.results)
         results = self.problem.allowing_for(results, state.errors)
-        results = {name: values[credible] for name, values in results.items()}
+        counts = credible & self.problem.feasible(results) & self.problem.admits(state.designs)
+        counts[list(state.discounted)] = False
+        self.feasible = {name: results[name][counts] for name in results}
         self.objectives = Objectives.of(self.problem, state.typical, state.error_model)
         p_success = success_model(self.problem.space, state.designs, state.failed)
         self.p_success = across_tolerances(self.problem, p_success)
         self.pending, self.taken = state.pending, state.taken
-        costs = self.objectives.costs(results)
-        counts = self.problem.feasible(results) & self.problem.admits(state.designs[credible])
-        self.achieved = costs[counts & ~np.isin(np.flatnonzero(credible), state.discounted)]
-        self.goal_scales = self.objectives.goal_scales(
-            self.objectives.costs(state.typical), self.achieved
-        )
+        self._aim()
 
     def choose(self, count: int, role: Role) -> list[Proposal]:
         proposals: list[Proposal] = []
@@ -73,7 +71,20 @@ class _GreedyBatch:
             proposals.append(found)
             self.pending = np.vstack([self.pending, found.design])
             self.taken = np.vstack([self.taken, found.design])
+            self._aim()
         return proposals
+
+    def _aim(self) -> None:
+        """A pending design that is forecast to reach the targets frees the others from them."""
+        known = self.feasible
+        if self.problem.targets:
+            hoped = self.state.forecaster.deciding.centre(self.pending)
+            is_feasible = self.problem.feasible(hoped)
+            known = {n: np.append(known[n], hoped[n][is_feasible]) for n in self.problem.goals}
+        self.objectives = self.objectives.aimed(known)
+        self.achieved = self.objectives.costs(self.feasible)[
+            self.objectives.on_target(self.feasible)
+        ]
 
     def _outlier_check(self, role: Role) -> Proposal | None:
         """A run beside a promising outlier that has no neighbour yet, to confirm or refute it."""
@@ -114,7 +125,7 @@ class _GreedyBatch:
         pool = self.maximiser.evolve(pool, self._assess, lambda p: p.front, _FRONT_STEP_SIZES)
         expected = self._assess(self.pending)
         achieved = np.vstack([self.achieved, expected.costs[expected.feasible]])
-        acquisition = Acquisition(pool, achieved, self.goal_scales, self.objectives)
+        acquisition = Acquisition(pool, achieved, self.objectives)
 
         def scored(some: Candidates) -> Candidates:
             return replace(some, improvement=acquisition(some) * self._distance_penalty(some))
@@ -131,9 +142,9 @@ class _GreedyBatch:
         improves = pool.improvement > acquisition.negligible
         if role == "verify":
             on_front = np.isin(np.arange(len(pool)), pool.front) & new & improves
-            likely = on_front & (pool.p_feasible >= _VERIFY_PROBABILITY)
+            likely = on_front & (pool.p_feasible >= _LIKELY)
             # With no improvement expected, a check is still of most use among feasible designs.
-            feasible = new & pool.feasible & (pool.p_feasible >= _VERIFY_PROBABILITY)
+            feasible = new & pool.feasible & (pool.p_feasible >= _LIKELY)
             new = next(mask for mask in (likely, feasible, new) if mask.any())
         pool, improvements = pool.rows(new), (pool.improvement * improves)[new]
         best, why = self._best(pool, improvements, achieved)
@@ -160,12 +171,18 @@ class _GreedyBatch:
         best = int(improvements.argmax())
         if improvements[best] > 0:
             return best, self._reason(pool.costs[best], achieved)
+        if len(achieved) > len(self.achieved):
+            hedge = Acquisition(pool, self.achieved, self.objectives)
+            values = hedge(pool) * self._distance_penalty(pool, _LEAST_FALLBACK_DISTANCE)
+            if values.max() > hedge.negligible:
+                return int(values.argmax()), "is a second try, in case a run before it disappoints"
         distance = self.problem.space.distance_to_nearest(pool.designs, self.taken) * pool.p_success
         if not len(achieved):
             is_far = distance >= min(_LEAST_FALLBACK_DISTANCE, distance.max())
             closeness = np.where(is_far, pool.optimistic_margin, -np.inf)
             return int(closeness.argmax()), "has the best hope of meeting the limits"
-        return int(distance.argmax()), "explores, as the front looks complete"
+        is_likely = pool.p_feasible >= min(_LIKELY, pool.p_feasible.max())
+        return int(np.argmax(distance * is_likely)), "explores, as the front looks complete"
 
     def _exploration_step(
         self, pool: Candidates, acquisition: Acquisition, to_beat: float
@@ -187,11 +204,12 @@ class _GreedyBatch:
     def _reason(self, costs: Floats, achieved: Floats) -> str:
         if not len(achieved):
             return "may be the first design that meets the limits"
-        if not self.problem.goals:
+        if not (goals := list(self.objectives.goals)):
             return "may widen the margin to the limits"
-        ahead = (achieved.min(axis=0) - costs) / self.goal_scales
+        ahead = (achieved.min(axis=0) - costs) / self.objectives.goal_scales(self.achieved)
         if ahead.max() > 0 or len(costs) == 1:
-            return f"may improve on the best {list(self.problem.goals)[ahead.argmax()]}"
+            on_target = " on target" * self.objectives.holds_targets
+            return f"may improve on the best {goals[ahead.argmax()]}{on_target}"
         if np.all(achieved <= costs, axis=1).any():
             return "explores where the model is unsure"
         return "fills a gap in the front"

@@ -13,7 +13,8 @@ from coolfront.problem.images import Shape
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Space
 from coolfront.problem.variable import Anchors, Variable
-from coolfront.search.acquisition import Acquisition, Candidates, Objectives
+from coolfront.search.acquisition import Acquisition, Candidates
+from coolfront.search.objectives import Objectives
 from coolfront.search.optimisers.base import Ledger, Points
 from coolfront.search.strategy import Proposal, SearchState
 from coolfront.surrogates.image.training_set import LEAST_ROWS
@@ -139,13 +140,14 @@ def _round(state: SearchState, genome: _Genome, count: int, role: Role) -> list[
     designs = designs[problem.space.distance_to_nearest(designs, state.taken) > 0]
     if not len(designs):
         return _sampled(state, genome, count)
+    results = {name: values[feasible] for name, values in results.items()}
+    objectives = objectives.aimed(results)
     pool = Candidates.assess(designs, model, objectives, lambda rows: np.ones(len(rows)))
-    achieved = costs[feasible]
-    goal_scales = objectives.goal_scales(objectives.costs(state.results), achieved)
+    achieved = objectives.costs(results)[objectives.on_target(results)]
     why = "checks the frozen model" if role == "verify" else "may improve the front"
     proposals: list[Proposal] = []
     while len(proposals) < count and len(pool):
-        improvements = Acquisition(pool, achieved, goal_scales, objectives)(pool)
+        improvements = Acquisition(pool, achieved, objectives)(pool)
         best = int(improvements.argmax() if improvements.max() > 0 else pool.margin.argmax())
         if _trades_margin(problem) and len(proposals) % 2:
             # Every other run keeps clear of the limits, each by a larger margin than the last.

@@ -6,6 +6,7 @@ Every decision is made from the store alone, so a study that is killed resumes w
 from collections import Counter, deque
 from collections.abc import Mapping
 
+from coolfront.analysis.advice import stops_early
 from coolfront.analysis.confirmation import confirmed_first
 from coolfront.analysis.guidance import shortcomings
 from coolfront.analysis.outstanding import corner_checks
@@ -152,7 +153,7 @@ class Coordinator:
             self._tell(note)  # while there is time to stop and mend the guide
         self._has_chosen = True
         checks = corner_checks(assessment, is_last=False)
-        if has_room and not checks:
+        if has_room and not checks and not stops_early(assessment):
             count = max(assessment.settings.batch or 1, -(-self._room // len(problem.scenarios)))
             trials = confirmed_first(assessment, suggest(assessment.proposal_state, count))
         if is_last := not (checks or trials or self._dispatcher.under_way):
