@@ -99,6 +99,36 @@ def failing(problem):
     return replace(problem, name="failing", evaluate_many=evaluate)
 
 
+def hot_area(x):
+    """A jet on a heated face. The area above 60 °C is 0 for most designs, and then grows fast."""
+    film = 900 * x["speed"] ** 0.7 / x["nozzle"] ** 0.3 * (1 - 0.02 * (x["height"] - 5) ** 2)
+    reach = 9 * x["nozzle"] ** 0.5 * x["height"] ** 0.25
+    radii = np.linspace(0.25, 19.75, 40)[:, None]
+    rise = 4e4 / film * (1 + (radii / reach) ** 2) ** 0.5
+    share = np.clip((rise - 35) / 2, 0, 1)
+    return {
+        "t_mean": 25 + np.average(rise, 0, radii.ravel()),
+        "pump": x["speed"] ** 3 * x["nozzle"] ** 2,
+        "area": np.average(share, 0, radii.ravel()),
+    }
+
+
+def overshoot(x):
+    """The plate fin, with its excess over 45 °C as a goal in place of its temperature."""
+    results = THERMAL["plate_fin"].evaluate_many(x)
+    return results | {"excess": np.maximum(results["t_base_c"] - 45, 0)}
+
+
+def dry_out(x):
+    """A heat pipe, whose resistance is all but flat until the wick dries out."""
+    capacity = 55 * x["wick"] ** 0.8 * x["diameter"] / 6 * (x["pores"] / 50) ** 0.3
+    wet = 0.9 / x["diameter"] + 0.08 * x["wick"]
+    return {
+        "t_max": 25 + 40 * wet + 25 * np.logaddexp(0, 25 * (40 / capacity - 1)) / 10,
+        "mass": x["diameter"] * (1 + 2.5 * x["wick"]) * (1 + 0.2 * (x["pores"] / 50 - 1) ** 2),
+    }
+
+
 def built_in_plate(x):
     from coolfront.physics.cold_plate import MODEL
 
@@ -157,3 +187,28 @@ OTHERS = (
 
 # The priors and the kernel were chosen without these.
 UNSEEN = tuple(map(from_pymoo, ("srn", "tnk", "truss2d", "ctp1", "carside")))
+
+# Each has a response that is flat, and then rises sharply.
+KINKED = (
+    Problem(
+        "hot_area",
+        (real("speed", 1, 10, log=True), real("nozzle", 0.5, 4), real("height", 1, 9)),
+        ("t_mean", "pump"),
+        {"area": 0.05},
+        hot_area,
+    ),
+    Problem(
+        "overshoot",
+        THERMAL["plate_fin"].variables,
+        ("excess", "fan_w"),
+        {"excess": 10.0, "mass_g": 400.0},
+        overshoot,
+    ),
+    Problem(
+        "dry_out",
+        (real("diameter", 4, 10), real("wick", 0.3, 1.2), real("pores", 20, 100)),
+        ("t_max", "mass"),
+        {"t_max": 45.0},
+        dry_out,
+    ),
+)
