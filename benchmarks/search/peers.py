@@ -3,6 +3,7 @@
 A failed run is sent as None, and those that need numbers are given the worst seen so far.
 """
 
+import logging
 import warnings
 
 import numpy as np
@@ -172,4 +173,31 @@ def next_by_botorch(problem, units, results):
     return np.append(best[: size - 1], (best[size - 1 :].argmax() + 0.5) / choices)
 
 
-PEERS = {"BoTorch": botorch, "Optuna": optuna, "NSGA-II": nsga2, "Sobol": sobol}
+def ax(problem, seed):
+    """Ax's client with its defaults. A goal's own limit is its threshold."""
+    from ax.api.client import Client
+    from ax.api.configs import ChoiceParameterConfig, RangeParameterConfig
+
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+
+    def parameter(v):
+        if v.kind == "continuous":
+            return RangeParameterConfig(v.name, v.bounds, "float", scaling="log" if v.log else None)
+        is_ordered = v.kind == "discrete"
+        return ChoiceParameterConfig(
+            v.name, list(v.levels), "int" if is_ordered else "str", is_ordered
+        )
+
+    client = Client(random_seed=seed)
+    client.configure_experiment(list(map(parameter, problem.variables)))
+    client.configure_optimization(
+        ", ".join(f"-{name}" for name in problem.objectives),
+        [f"{name} <= {limit}" for name, limit in problem.limits.items()],
+    )
+    while True:
+        [(trial, design)] = client.get_next_trials(1).items()
+        client.complete_trial(trial, (yield dict(design)))
+
+
+PEERS = {"BoTorch": botorch, "Ax": ax, "Optuna": optuna, "NSGA-II": nsga2, "Sobol": sobol}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import ours
 from peers import PEERS
-from score import PROBLEMS, shares, solve
+from score import PROBLEMS, THERMAL, shares, solve
 from threadpoolctl import threadpool_limits
 
 RESULTS = Path(__file__).with_name("results")
@@ -54,6 +54,8 @@ if __name__ == "__main__":
     arguments.out.mkdir(exist_ok=True)
     for method in arguments.methods.split(","):
         for name in arguments.problems.split(","):
+            if method == "Ax" and name not in THERMAL:
+                continue
             for seed in SEEDS.get(method, range(5)):
                 if any(
                     (r["problem"], r["seed"]) == (name, seed)

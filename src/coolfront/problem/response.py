@@ -1,20 +1,25 @@
 """One result of a run, with its goal and limits."""
 
 import math
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from coolfront.arrays import Floats
-from coolfront.errors import InputError
+from coolfront.errors import InputError, at_entry
 from coolfront.problem.architecture import Architecture
 from coolfront.problem.entry import Measured
+from coolfront.problem.formulas.formula import Scope, compile_formula
 from coolfront.problem.reading import Band, Reading
-from coolfront.problem.units import conversion, convert, has_offset, is_temperature
+from coolfront.problem.units import conversion, convert, has_offset, is_temperature, tidy
 
 DEFAULT_KIND = "gp"
 
+BASELINE = "baseline"
+
+_UNREACHED = {"min": -1e300, "max": 1e300}
 _NOISE_IN_KELVIN = 0.01
 _RELATIVE_NOISE = 1e-3
 
@@ -26,6 +31,7 @@ class Response(Measured):
     margin: Annotated[float, Field(ge=0)] = 0.0
     weight: Annotated[float, Field(gt=0)] = 1.0
     target: float | None = None
+    of_baseline: dict[Literal["min", "max"], str] | None = None  # formulas for those limits
     resolution: Annotated[float, Field(ge=0)] | None = None
     formula: str | None = None
     output: str | None = None
@@ -36,6 +42,23 @@ class Response(Measured):
     q2_tolerance: Annotated[float, Field(ge=0, le=1)] | None = None
     network: Architecture | None = None
     scale: Literal["linear", "log"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _limits_may_follow_the_baseline(cls, given: Any) -> Any:
+        """Until the baseline's results are read, such a limit is out of every run's way."""
+        if not isinstance(given, Mapping):
+            return given
+        formulas = {
+            key: text
+            for key in _UNREACHED
+            if isinstance(text := given.get(key), str) and BASELINE in text
+        }
+        for key, text in formulas.items():
+            with at_entry(key):
+                _of_baseline(text, 1.0)
+        stand_ins = {key: _UNREACHED[key] for key in formulas}
+        return {**given, **stand_ins, "of_baseline": formulas} if formulas else given
 
     @field_validator("read")
     @classmethod
@@ -74,9 +97,16 @@ class Response(Measured):
             raise InputError("a formula is computed, never fitted. Remove `surrogate` and `terms`.")
         if self.terms is not None and self.surrogate == "gp":
             raise InputError('`terms` belong to a polynomial. Set surrogate = "rsm".')
+        if self.of_baseline and self.read and self.read.band:
+            raise InputError("two limits on a history must be numbers. Set `over_time` in `read`.")
         if self.read is not None:
             conversion(self.read.unit, self.unit, self.difference)
         return self
+
+    def beside_baseline(self, result: float) -> Self:
+        """With the limits that follow from this result of the baseline."""
+        limits = {key: _of_baseline(text, result) for key, text in (self.of_baseline or {}).items()}
+        return self.model_validate(dict(self) | limits | {"of_baseline": None})
 
     def source(self, name: str) -> str:
         """The simulator's output that this response, called `name`, is taken from."""
@@ -151,6 +181,11 @@ class Response(Measured):
         if is_temperature(self.unit):
             return np.full_like(values, convert(_NOISE_IN_KELVIN, "K", self.unit, difference=True))
         return _RELATIVE_NOISE * sizes(values, runs)
+
+
+def _of_baseline(text: str, result: float) -> float:
+    formula = compile_formula(text, Scope({BASELINE: Measured()}), Measured())
+    return tidy(float(formula({BASELINE: result})))
 
 
 def sizes(values: Floats, runs: Floats) -> Floats:

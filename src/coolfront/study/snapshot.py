@@ -27,6 +27,7 @@ from coolfront.sources.table.rows import Imported, import_runs
 from coolfront.sources.table.settings import DataSettings
 from coolfront.study.guides import all_guides, guide_hint, read_guides
 from coolfront.study.images.assessment import ImageAssessment
+from coolfront.study.baseline import beside_the_baseline
 from coolfront.study.spec import StudySpec
 from coolfront.tables import Table
 from coolfront.wording import counted, listed
@@ -74,7 +75,11 @@ class Snapshot:
         read = _Read(
             read_guides(spec, records.directory), read_tests(spec.problem, data, spec.home)
         )
-        return cls._of(spec, files, imported, records, watch, read, {})
+        snapshot = cls._of(spec, files, imported, records, watch, read, {})
+        if not any(response.of_baseline for response in problem.responses.values()):
+            return snapshot
+        problem = beside_the_baseline(problem, snapshot.assessment.dataset.runs, data.baseline)
+        return cls.take(replace(spec, problem=problem), records, watch, files)
 
     @classmethod
     def _of(
