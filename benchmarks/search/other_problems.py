@@ -129,6 +129,36 @@ def dry_out(x):
     }
 
 
+def i_beam(x):
+    """Hajela and Shih (1990), in cm and kN."""
+    height, width, web, flange = x["height"], x["width"], x["web"], x["flange"]
+    clear = height - 2 * flange
+    stiffness = web * clear**3 + 2 * width * flange * (4 * flange**2 + 3 * height * clear)
+    sideways = clear * web**3 + 2 * flange * width**3
+    return {
+        "area": 2 * width * flange + web * clear,
+        "deflection": 60_000 / stiffness,
+        "stress": 180_000 * height / stiffness + 15_000 * width / sideways,
+    }
+
+
+# Factors on the film, the friction and the price.
+EXCHANGERS = {"plain": (1, 1, 1), "ribbed": (1.9, 3.2, 1.25), "twisted": (1.4, 1.7, 1.6)}
+
+
+def exchanger(x):
+    """Water in tubes takes 20 kW from a condensing vapour."""
+    film, friction, price = np.transpose([EXCHANGERS[kind] for kind in x["kind"]])
+    speed, area = x["flow"] / (0.08 * x["tubes"]), 0.031 * x["tubes"] * x["length"]
+    transfer_units = area / (1 / (4.5 * film * speed**0.8) + 0.15) / (4.18 * x["flow"])
+    dp = 0.5 * speed**2 * (3 * friction * x["length"] / speed**0.25 + 2)
+    return {
+        "approach": 20 / (4.18 * x["flow"] * -np.expm1(-transfer_units)),
+        "cost": 300 * price * area**0.7 + 40 * x["flow"] * (dp + 5),
+        "dp": dp,
+    }
+
+
 def built_in_plate(x):
     from coolfront.physics.cold_plate import MODEL
 
@@ -211,4 +241,33 @@ KINKED = (
         {"t_max": 45.0},
         dry_out,
     ),
+)
+
+# No choice in the search or the Gaussian process has looked at these, apart from the ablations.
+FRESH = (
+    Problem(
+        "i_beam",
+        (
+            real("height", 10, 80),
+            real("width", 10, 50),
+            real("web", 0.9, 5),
+            real("flange", 0.9, 5),
+        ),
+        ("area", "deflection"),
+        {"stress": 16.0},
+        i_beam,
+    ),
+    Problem(
+        "exchanger",
+        (
+            real("tubes", 10, 120, log=True),
+            real("length", 0.3, 2.5),
+            real("flow", 0.2, 3, log=True),
+            Variable("kind", "categorical", levels=tuple(EXCHANGERS)),
+        ),
+        ("approach", "cost"),
+        {"dp": 30.0, "approach": 25.0},
+        exchanger,
+    ),
+    from_pymoo("kursawe"),
 )

@@ -8,13 +8,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from other_problems import KINKED, OTHERS, UNSEEN
+from other_problems import FRESH, KINKED, OTHERS, UNSEEN
 from scipy.interpolate import RectBivariateSpline
 from thermal_problems import PROBLEMS as THERMAL
 
 from coolfront.search.front import REFERENCE, hypervolume, nondominated
 
-PROBLEMS = THERMAL | {problem.name: problem for problem in OTHERS + UNSEEN + KINKED}
+PROBLEMS = THERMAL | {problem.name: problem for problem in OTHERS + UNSEEN + KINKED + FRESH}
 FRONTS_FILE = Path(__file__).with_name("fronts.json")
 FRONTS = json.loads(FRONTS_FILE.read_text())
 

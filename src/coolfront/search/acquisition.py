@@ -1,6 +1,6 @@
 """The acquisition function: constrained expected hypervolume improvement (EHVI).
 
-    EHVI(x) / HV(predicted front) * P(other limits hold) * P(run succeeds) ** 4
+    EHVI(x) / HV(predicted front) * P(other limits hold) * P(run succeeds)
 
 The predicted front, or Pareto-active region, sets the scale of each goal and the reference point.
 So the runs made so far do not have to span the front.
@@ -24,10 +24,6 @@ from coolfront.search.objectives import Objectives
 from coolfront.surrogates.forecaster import Forecaster
 
 DRAWS = 64
-# Samples are clipped this far beyond the ideal point, or one from a far tail outweighs the rest.
-_LOWEST_SCALED_COST = -0.5
-# A failed run costs budget and teaches the surrogates nothing, so its risk weighs heavily.
-_SUCCESS_EXPONENT = 4
 _NEGLIGIBLE_IMPROVEMENT = 1e-5
 # Widens the predicted effect of tolerances: a design that is predicted to just hold at its worst
 # corner would fail there half of the time.
@@ -106,9 +102,10 @@ class Acquisition:
         known = np.vstack([active.costs[np.isfinite(active.costs).all(axis=1)], achieved])
         known = known[nondominated(known)] if len(known) else np.zeros((1, known.shape[1]))
         self._ideal, self._scale = known.min(axis=0), objectives.front_scales(known, achieved)
-        self._emphasis = objectives.weights / objectives.weights.min()
+        self._weights = objectives.weights / objectives.weights.max()
         reference = np.full(known.shape[1], REFERENCE)
         front = self._scaled(achieved[nondominated(achieved)])
+        self._pick = self._from_the_ideal(front).min() if len(front) else 0.0
         most = _MOST_FRONT_POINTS[len(reference)]
         if len(front) > most:
             front = front[np.argsort(front[:, 0])[np.linspace(0, len(front) - 1, most).astype(int)]]
@@ -123,17 +120,18 @@ class Acquisition:
             self.negligible = 0.1 * (resolution / self._scale).item()
 
     def __call__(self, candidates: Candidates) -> Floats:
-        draws = np.maximum(self._scaled(candidates.cost_draws), _LOWEST_SCALED_COST).swapaxes(0, 1)
+        draws = self._scaled(candidates.cost_draws).swapaxes(0, 1)
         improvement = expected_hypervolume_improvement(draws, self._boxes) / self._attainable
-        weight = candidates.p_other_limits * candidates.p_success**_SUCCESS_EXPONENT
-        return np.asarray(improvement * weight)
+        return np.asarray(improvement * candidates.p_other_limits * candidates.p_success)
+
+    def of_the_pick(self, candidates: Candidates) -> Floats:
+        """How much nearer the ideal point each design is expected to bring the knee."""
+        distances = self._from_the_ideal(self._scaled(candidates.cost_draws))
+        improvement = np.maximum(self._pick - distances, 0).mean(axis=1)
+        return np.asarray(improvement * candidates.p_other_limits * candidates.p_success)
+
+    def _from_the_ideal(self, scaled: Floats) -> Floats:
+        return np.asarray(np.linalg.norm(scaled.clip(min=0) * self._weights, axis=-1))
 
     def _scaled(self, costs: Floats) -> Floats:
-        """The front runs from 0 to 1. A goal's weight stretches its good end, for the pick."""
-        scaled = (costs - self._ideal) / self._scale
-        if (self._emphasis == 1).all():
-            return np.asarray(scaled)
-        within = np.clip(scaled, 0, 1)
-        return np.asarray(
-            scaled - within + self._emphasis * within / (1 + (self._emphasis - 1) * within)
-        )
+        return np.asarray((costs - self._ideal) / self._scale)

@@ -25,9 +25,9 @@ from coolfront.sources.table.frames import stored_tables
 from coolfront.sources.table.plan import taken_up
 from coolfront.sources.table.rows import Imported, import_runs
 from coolfront.sources.table.settings import DataSettings
+from coolfront.study.baseline import beside_the_baseline
 from coolfront.study.guides import all_guides, guide_hint, read_guides
 from coolfront.study.images.assessment import ImageAssessment
-from coolfront.study.baseline import beside_the_baseline
 from coolfront.study.spec import StudySpec
 from coolfront.tables import Table
 from coolfront.wording import counted, listed

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Mask
 from coolfront.data.trial import Role
 from coolfront.search.acquisition import Acquisition, Candidates
 from coolfront.search.failures import across_tolerances, success_model
 from coolfront.search.maximiser import Maximiser
 from coolfront.search.objectives import Objectives
 from coolfront.search.sampling import neighbours
-from coolfront.search.strategies.sample import first_runs, needs_first_runs
+from coolfront.search.strategies.sample import first_run_count, first_runs, needs_first_runs
 from coolfront.search.strategy import Proposal, SearchState, Strategy
 from coolfront.surrogates.base import CONFIRMING_DISTANCE
 
@@ -28,9 +28,12 @@ _ACQUISITION_STEP_SIZES = (0.15, 0.06, 0.02)
 _LIKELY = 0.5  # a probability of feasibility
 # With no improvement expected and nothing feasible, a run keeps this far from every other.
 _LEAST_FALLBACK_DISTANCE = 0.1
-# Below this acquisition value, every third run may be an exploration step, which uses a wider
-# exclusion radius.
+# Below this EHVI the front is good enough. The pick then counts too, and every third run may be
+# an exploration step, which keeps this far from the runs.
 _STALLED_IMPROVEMENT, _EXPLORE_EVERY, _EXPLORATION_RADIUS = 0.005, 3, 0.3
+_PICK_WEIGHT = 3.0
+# A model blames an option for the designs at which the initial runs happened to try it.
+_UNTRIED_OPTION_WEIGHT = 20.0
 
 
 def refine(state: SearchState, count: int) -> list[Proposal]:
@@ -127,8 +130,14 @@ class _GreedyBatch:
         achieved = np.vstack([self.achieved, expected.costs[expected.feasible]])
         acquisition = Acquisition(pool, achieved, self.objectives)
 
+        weights = self.objectives.weights
+        is_good = np.max(acquisition(pool) * self._distance_penalty(pool)) < _STALLED_IMPROVEMENT
+        sharpens = len(weights) > 1 and (is_good or np.ptp(weights) > 0)
+
         def scored(some: Candidates) -> Candidates:
-            return replace(some, improvement=acquisition(some) * self._distance_penalty(some))
+            values = acquisition(some)
+            values += _PICK_WEIGHT * acquisition.of_the_pick(some) if sharpens else 0
+            return replace(some, improvement=values * self._distance_penalty(some))
 
         pool = self.maximiser.evolve(
             scored(pool),
@@ -147,12 +156,29 @@ class _GreedyBatch:
             feasible = new & pool.feasible & (pool.p_feasible >= _LIKELY)
             new = next(mask for mask in (likely, feasible, new) if mask.any())
         pool, improvements = pool.rows(new), (pool.improvement * improves)[new]
-        best, why = self._best(pool, improvements, achieved)
+        is_untried = self._has_an_untried_option(pool.designs) & (role == "refine")
+        merits = improvements * np.where(is_untried, _UNTRIED_OPTION_WEIGHT, 1)
+        best, why = self._best(pool, merits, achieved)
+        chosen = pool.rows(slice(best, best + 1))
+        gain = min(improvements[best], acquisition(chosen).item())
+        if merits[best] > improvements[best] < improvements.max():
+            why = "gives a choice its best chance, as only the first runs have tried it"
+        elif sharpens and improvements[best] > 2 * gain:
+            why = "may improve on the recommended design"
         if role == "verify":
             why = f"checks the frozen model; {why}"
-        elif (row := self._exploration_step(pool, acquisition, improvements[best])) is not None:
+        elif (row := self._exploration_step(pool, acquisition, merits[best])) is not None:
             best, why = row, "looks far from the runs, in case the model has missed something"
-        return Proposal(pool.designs[best], role, why, float(improvements[best]))
+            gain = improvements[best]
+        return Proposal(pool.designs[best], role, why, float(gain))
+
+    def _has_an_untried_option(self, designs: Floats) -> Mask:
+        """Guides have tried every option, and until a run is feasible the limits come first."""
+        if self.model.follows_guides or not len(self.achieved):
+            return np.zeros(len(designs), dtype=bool)
+        is_choice = [bool(variable.choices) for variable in self.problem.variables.values()]
+        later = self.taken[first_run_count(self.state) :, None, is_choice]
+        return np.asarray((designs[:, is_choice] != later).all(axis=0).any(axis=1))
 
     def _first_pool(self) -> Candidates:
         """A run is never proposed again, so its variance counts only while nothing is feasible.
@@ -217,10 +243,12 @@ class _GreedyBatch:
     def _distance_penalty(self, candidates: Candidates, least_radius: float = 0.0) -> Floats:
         """A factor that rises from 0 at a taken design to 1 at the exclusion radius.
 
-        A surrogate does not pass exactly through its runs, so it would otherwise expect an
+        A polynomial or a network does not pass through its runs, so it would otherwise expect an
         improvement from all but repeating one.
         """
         radius = max(least_radius, *(s.exclusion_radius for s in self.model.surrogates.values()))
+        if not radius:
+            return np.ones(len(candidates))
         distance = self.problem.space.distance_to_nearest(candidates.designs, self.taken)
         return np.minimum(distance / radius, 1) ** 2
 
