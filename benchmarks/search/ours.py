@@ -16,7 +16,7 @@ ADVICE_AFTER = (9, 12, 15, 18, 21, 24)
 KEYS = {"continuous": "range", "discrete": "levels", "categorical": "choices"}
 
 
-def study_of(problem, seed, strategy, budget, folder, first_goal=(), **more):
+def sections_of(problem, first_goal=()):
     """It is told no units, and its responses are numbered, so that no name can help it."""
     variables = {
         v.name: {KEYS[v.kind]: list(v.bounds or v.levels), "scale": "log" if v.log else "linear"}
@@ -28,9 +28,14 @@ def study_of(problem, seed, strategy, budget, folder, first_goal=(), **more):
         for number, name in enumerate(dict.fromkeys([*problem.objectives, *problem.limits]))
     }
     responses["y0"].update(first_goal)
+    return {"variables": variables, "responses": responses}
+
+
+def study_of(problem, seed, strategy, budget, folder, first_goal=(), **more):
     search = {"strategy": strategy, "budget": budget}
-    sections = {"variables": variables, "responses": responses, "search": search}
-    return Study.create(folder, seed=seed, **sections, **more)
+    return Study.create(
+        folder, seed=seed, search=search, **sections_of(problem, first_goal), **more
+    )
 
 
 def expected_gain(study):

@@ -1,10 +1,15 @@
 """Targets, weights, limits beside the baseline, batches and the end of a study."""
 
+import runpy
+from itertools import product
+from pathlib import Path
+
 import numpy as np
 import pytest
 from studies import explore, plate, problem_of, write
 
 from coolfront import InputError, Study
+from coolfront.search.front import distances_to_ideal
 
 VARIABLES = {"width": {"range": [2, 8]}, "speed": {"range": [0.1, 1], "scale": "log"}}
 LINE = {"x": {"range": [0, 10]}}
@@ -59,13 +64,34 @@ def test_the_search_goes_for_the_cheapest_design_on_target(batch):
     assert best == pytest.approx(plate(8, 2.25 / 8)["dp"], rel=0.02)
 
 
-def test_a_weight_draws_the_runs_to_its_end_of_the_front():
-    def coolest_half(weight):
+def test_a_search_that_knows_the_weights_makes_a_better_pick():
+    def costs(weight, seed):
         responses = {"t_max": {"goal": "min", "max": 60, "weight": weight}, "dp": {"goal": "min"}}
-        made = explore(problem_of(VARIABLES, responses), plate, budget=10, verify=0)
-        return np.median([results["t_max"] for _, results in made[4:]])
+        made = explore(problem_of(VARIABLES, responses), plate, seed, budget=9, verify=0)
+        return np.array([list(results.values()) for _, results in made])
 
-    assert coolest_half(8) < coolest_half(1 / 8) - 2
+    front = np.transpose(list(plate(8, np.geomspace(0.1, 1, 2000)).values()))
+    front, regrets = front[front[:, 0] <= 60], []
+    for weight, seed in product((6, 1 / 6), range(3)):
+        weights = np.array([weight, 1]) / max(weight, 1)
+        found = (costs(weight, seed), costs(1, seed), front)
+        told, untold, best = (distances_to_ideal(x, front, weights).min() for x in found)
+        regrets.append([told - best, untold - best])
+    told, untold = np.mean(regrets, axis=0)
+    assert told < 0.8 * untold
+
+
+@pytest.mark.parametrize("seed", [108, 112])
+def test_a_coolant_that_the_first_runs_tried_at_a_low_flow_gets_another_chance(seed):
+    script = Path(__file__).parents[2] / "benchmarks" / "search" / "thermal_problems.py"
+    case = runpy.run_path(str(script))["PROBLEMS"]["cold_plate"]
+    keys = {"continuous": "range", "discrete": "levels", "categorical": "choices"}
+    variables = {v.name: {keys[v.kind]: list(v.bounds or v.levels)} for v in case.variables}
+    variables["flow_l_min"]["scale"] = "log"
+    responses = {name: {"goal": "min"} for name in case.objectives} | {"dp_pa": {"max": 40e3}}
+    responses["t_max_c"]["max"] = 55
+    made = explore(problem_of(variables, responses), lambda **x: case.evaluate(x), seed, budget=15)
+    assert min(results["t_max_c"] for _, results in made if results["dp_pa"] <= 40e3) < 37
 
 
 def test_a_batch_holds_no_hopeless_run(tmp_path):
@@ -120,3 +146,18 @@ def test_by_hand_nothing_is_asked_once_every_target_is_reached(tmp_path):
     verdict = study.verdict()
     assert verdict.spent < 8
     assert verdict.advice.text == "You can stop: every goal has reached its target."
+
+
+@pytest.mark.parametrize("error", [0, 3])
+def test_it_does_not_advise_to_stop_while_its_last_forecasts_miss(tmp_path, error):
+    study = Study.create(tmp_path, variables=LINE, responses={"t": {"goal": "min"}})
+    for number in range(9):
+        [suggestion] = study.ask(1)
+        study.tell(suggestion, {"t": 20 + 4 * suggestion.design["x"] + error * (number >= 7)})
+    advice = study.verdict().advice
+    assert advice.gain < 0.02
+    assert (
+        advice.more_runs
+        == ("its last forecasts of t were off by about" in advice.text)
+        == bool(error)
+    )

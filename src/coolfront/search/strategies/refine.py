@@ -243,12 +243,10 @@ class _GreedyBatch:
     def _distance_penalty(self, candidates: Candidates, least_radius: float = 0.0) -> Floats:
         """A factor that rises from 0 at a taken design to 1 at the exclusion radius.
 
-        A polynomial or a network does not pass through its runs, so it would otherwise expect an
+        A surrogate does not pass exactly through its runs, so it would otherwise expect an
         improvement from all but repeating one.
         """
         radius = max(least_radius, *(s.exclusion_radius for s in self.model.surrogates.values()))
-        if not radius:
-            return np.ones(len(candidates))
         distance = self.problem.space.distance_to_nearest(candidates.designs, self.taken)
         return np.minimum(distance / radius, 1) ** 2
 

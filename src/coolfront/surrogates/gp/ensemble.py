@@ -34,7 +34,7 @@ class GaussianProcess(Refittable):
     kind: ClassVar[str] = "gp"
     leave_one_out_up_to: ClassVar[int] = 32
     automatic_from: ClassVar[float] = 0
-    exclusion_radius: ClassVar[float] = 0.0
+    exclusion_radius: ClassVar[float] = 0.02
 
     space: Space
     designs: Floats

@@ -74,10 +74,8 @@ def hypotheses(space: Space, designs: Floats, values: Floats, span: Span) -> lis
     other priors would take many runs to learn.
     """
     variables = list(space.variables.values())
-    can_log = tuple(
-        bool(min(least, v.low) > 0 or least >= v.low == 0 < v.high) and not v.choices
-        for v, least in zip(variables, designs.min(axis=0), strict=True)
-    )
+    positive = designs.min(axis=0) > 0
+    can_log = tuple(bool(p and v.low > 0) for v, p in zip(variables, positive, strict=True))
     declared = tuple(v.scale == "log" and can for v, can in zip(variables, can_log, strict=True))
     if len(np.unique(values)) <= max(2, len(np.unique(designs, axis=0)) // 2):
         # Designs that tie reward any warp that pulls them apart from the rest. Repeats are no ties.
@@ -85,10 +83,8 @@ def hypotheses(space: Space, designs: Floats, values: Floats, span: Span) -> lis
     has_logarithm = span.keeps_sign and span.low > 0
     logarithm_parameter = span.logarithm_parameter if has_logarithm else 0.0
     found = [Hypothesis(declared, 0.0, 1.0, "free")]
-    # A result less its limit may be skewed far, and either way.
-    is_positive = has_logarithm or (span.sign > 0 and span.low > 0)
-    offset = (max(logarithm_parameter, 1.0), 1.0) if is_positive else (0.0, 2.5)
-    found.append(Hypothesis(can_log, *offset, "power law"))
+    offset_mean = max(logarithm_parameter, 1.0) * (span.low > 0)
+    found.append(Hypothesis(can_log, offset_mean, 1.0, "power law"))
     if has_logarithm:
         found.append(Hypothesis(can_log, logarithm_parameter, 0.1, "power law"))
     return [*found, Hypothesis((False,) * len(variables), 0.0, 1e-6, "polynomial")]

@@ -23,7 +23,6 @@ Logged = tuple[bool, ...]
 
 _CONSTANT_VARIANCE = 4.0
 _NOISE_FLOOR = 1e-8
-_SHIFT_FROM_ZERO = 0.05  # of a range that starts there, before its logarithm is taken
 _ENTRIES_AT_ONCE = 40_000  # keeps the temporaries in the processor's cache
 
 
@@ -56,9 +55,6 @@ def _code(variable: Variable, values: Floats, logged: bool) -> Floats:
     if variable.choices:
         options = np.arange(len(variable.choices))
         return np.asarray((values[:, None] == options) - 1 / len(options))
-    if logged and variable.low == 0:
-        shifted = np.log1p(values.clip(min=0) / variable.high / _SHIFT_FROM_ZERO)
-        return np.asarray(2 * shifted[:, None] / np.log1p(1 / _SHIFT_FROM_ZERO) - 1)
     return coded(variable, values, logged)[:, None]
 
 
