@@ -37,7 +37,6 @@ WITHOUT = {
     "front-generations": {f"{REFINE}._FRONT_STEP_SIZES": ()},
     "acquisition-generations": {f"{REFINE}._ACQUISITION_STEP_SIZES": ()},
     "exclusion-radius": {f"{GP}.ensemble.GaussianProcess.exclusion_radius": 1e-9},
-    "overshoot": {"search.maximiser.OVERSHOOT": 0},
     "d-optimal-start": {"search.sampling._HYPERCUBE_TRIALS": 1},
     "hyperplanes": {"search.failures._hyperplane_classifier": lambda *_: None},
     "ensemble": {f"{GP}.ensemble._MOST_MEMBERS": 1},
@@ -49,9 +48,9 @@ WITHOUT = {
 
 
 def study(case, seed, budget):
-    """The strategy alone, without a store. It gives the score, and how the forecasts fared."""
+    """The strategy alone, without a store: its trials, and their results."""
     problem, settings = Problem(**sections_of(case)), SearchSettings(budget=budget)
-    trials, results, inside, errors = [], [], [], []
+    trials, results = [], []
     while len(trials) < budget:
         designs = problem.space.encode(trial.design for trial in trials)
         failed = np.array([found is None for found in results], dtype=bool)
@@ -64,7 +63,13 @@ def study(case, seed, budget):
         others = designs[held], designs[failed], designs[:0], len(trials)
         [trial] = suggest(SearchState(problem, settings, STRATEGY, seed, *learnt, *others), 1)
         trials.append(trial)
-        results.append(result := solve(case, trial.design))
+        results.append(solve(case, trial.design))
+    return trials, results
+
+
+def scored(case, trials, results):
+    inside, errors = [], []
+    for trial, result in zip(trials, results, strict=True):
         if result and (forecast := trial.forecast):
             pairs = zip(forecast.intervals.values(), result.values(), strict=True)
             inside += [interval.holds(value) for interval, value in pairs]
@@ -80,7 +85,7 @@ def make(name):
             patches.enter_context(patch(f"coolfront.{target}", value))
         deviates_at.cache_clear()
         for problem, seed in sorted(set(product(BUDGETS, SEEDS)) - made):
-            found = study(PROBLEMS[problem], seed, BUDGETS[problem])
+            found = scored(case := PROBLEMS[problem], *study(case, seed, BUDGETS[problem]))
             with (FOLDER / f"{name}.jsonl").open("a") as log:
                 print(json.dumps({"problem": problem, "seed": seed} | found), file=log)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from coolfront.arrays import Columns, Floats, Indices, Mask
 from coolfront.problem.problem import Problem
-from coolfront.search.sampling import OVERSHOOT, neighbours, random_designs
+from coolfront.search.sampling import neighbours, random_designs
 from coolfront.surrogates.forecaster import Forecaster
 
 
@@ -44,7 +44,7 @@ class Maximiser:
 
     def start(self, runs: Floats) -> Floats:
         """The random designs, then those of the runs that the bounds and rules admit."""
-        random = random_designs(self.problem, self.size, self.rng, OVERSHOOT)
+        random = random_designs(self.problem, self.size, self.rng)
         return np.vstack([random, runs[self.problem.admits(runs)]])
 
     def evolve(

@@ -12,18 +12,13 @@ from coolfront.search.projection import onto_the_rules
 
 Plan = Literal["lhs", "sobol", "fccd"]
 
-# Optima often lie on a bound, so a search draws unit coordinates this far beyond, and clips them.
-OVERSHOOT = 0.15
-
 _LISTABLE_DESIGNS = 4096
 _HYPERCUBE_TRIALS = 30
 _STARTS = (100, 4000)
 _MOST_DRAWS = 400_000  # for rules that have no slope to follow
 
 
-def random_designs(
-    problem: Problem, count: int, rng: np.random.Generator, overshoot: float = 0.0
-) -> Floats:
+def random_designs(problem: Problem, count: int, rng: np.random.Generator) -> Floats:
     """Up to `count` random designs, or all of a small space."""
     space = problem.space
     if space.count is not None and space.count <= _LISTABLE_DESIGNS:
@@ -33,9 +28,7 @@ def random_designs(
         found = np.empty((0, len(space)))
         # Rejection gives an even sample. Where the rules leave too little, draws are moved.
         for size, is_moved in _rounds(count):
-            designs = space.from_unit_cube(
-                rng.uniform(-overshoot, 1 + overshoot, (size, len(space)))
-            )
+            designs = space.from_unit_cube(rng.random((size, len(space))))
             designs = onto_the_rules(problem, designs, rng) if is_moved else designs
             found = np.vstack([found, designs[problem.admits(designs, exactly=True)]])[:count]
             if len(found) == count or (is_moved and len(found)):
@@ -62,7 +55,7 @@ def neighbours(
     coordinates += moves * rng.normal(0, step_size, coordinates.shape)
     # A short step never changes a choice or a coarse level, so some variables jump anywhere.
     jumps = rng.random(coordinates.shape) < 0.3 / len(space)
-    anywhere = rng.uniform(-0.1, 1.1, coordinates.shape)
+    anywhere = rng.uniform(-0.1, 1.1, coordinates.shape)  # optima often lie on a bound
     coordinates = np.where(jumps, anywhere, coordinates)
     return onto_the_rules(problem, space.from_unit_cube(coordinates), rng)
 
@@ -101,7 +94,7 @@ def farthest(problem: Problem, pool: Floats, taken: Floats, count: int) -> Float
 def _made_admissible(problem: Problem, designs: Floats, rng: np.random.Generator) -> Floats:
     """Move each design that breaks a rule to the nearest one that does not."""
     if (broken := ~problem.admits(designs, exactly=True)).any():
-        pool = random_designs(problem, 4000, rng, OVERSHOOT)
+        pool = random_designs(problem, 4000, rng)
         designs[broken] = pool[problem.space.nearest(designs[broken], pool)]
     return designs[np.sort(np.unique(designs, axis=0, return_index=True)[1])]
 

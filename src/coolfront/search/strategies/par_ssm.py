@@ -14,7 +14,7 @@ from coolfront.arrays import Floats
 from coolfront.data.trial import Role
 from coolfront.search.front import distances_to_ideal, widths
 from coolfront.search.objectives import Objectives
-from coolfront.search.sampling import OVERSHOOT, random_designs
+from coolfront.search.sampling import random_designs
 from coolfront.search.scan import scan
 from coolfront.search.strategies.sample import first_run_count, first_runs, needs_first_runs
 from coolfront.search.strategy import Proposal, SearchState, Strategy
@@ -77,7 +77,7 @@ class _Region:
             distance = self._distance(designs)
             if not distance.any():  # that part of the front has been run: take the nearest design
                 target = designs[[wanted.argmax()]] if len(designs) else self.front[:1]
-                designs = random_designs(self.problem, 4000, self.state.rng(), OVERSHOOT)
+                designs = random_designs(self.problem, 4000, self.state.rng())
                 wanted = -self.problem.space.distance_to_nearest(designs, target)
                 distance = self._distance(designs)
             if distance.any():
