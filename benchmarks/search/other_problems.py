@@ -99,6 +99,66 @@ def failing(problem):
     return replace(problem, name="failing", evaluate_many=evaluate)
 
 
+def hot_area(x):
+    """A jet on a heated face. The area above 60 °C is 0 for most designs, and then grows fast."""
+    film = 900 * x["speed"] ** 0.7 / x["nozzle"] ** 0.3 * (1 - 0.02 * (x["height"] - 5) ** 2)
+    reach = 9 * x["nozzle"] ** 0.5 * x["height"] ** 0.25
+    radii = np.linspace(0.25, 19.75, 40)[:, None]
+    rise = 4e4 / film * (1 + (radii / reach) ** 2) ** 0.5
+    share = np.clip((rise - 35) / 2, 0, 1)
+    return {
+        "t_mean": 25 + np.average(rise, 0, radii.ravel()),
+        "pump": x["speed"] ** 3 * x["nozzle"] ** 2,
+        "area": np.average(share, 0, radii.ravel()),
+    }
+
+
+def overshoot(x):
+    """The plate fin, with its excess over 45 °C as a goal in place of its temperature."""
+    results = THERMAL["plate_fin"].evaluate_many(x)
+    return results | {"excess": np.maximum(results["t_base_c"] - 45, 0)}
+
+
+def dry_out(x):
+    """A heat pipe, whose resistance is all but flat until the wick dries out."""
+    capacity = 55 * x["wick"] ** 0.8 * x["diameter"] / 6 * (x["pores"] / 50) ** 0.3
+    wet = 0.9 / x["diameter"] + 0.08 * x["wick"]
+    return {
+        "t_max": 25 + 40 * wet + 25 * np.logaddexp(0, 25 * (40 / capacity - 1)) / 10,
+        "mass": x["diameter"] * (1 + 2.5 * x["wick"]) * (1 + 0.2 * (x["pores"] / 50 - 1) ** 2),
+    }
+
+
+def i_beam(x):
+    """Hajela and Shih (1990), in cm and kN."""
+    height, width, web, flange = x["height"], x["width"], x["web"], x["flange"]
+    clear = height - 2 * flange
+    stiffness = web * clear**3 + 2 * width * flange * (4 * flange**2 + 3 * height * clear)
+    sideways = clear * web**3 + 2 * flange * width**3
+    return {
+        "area": 2 * width * flange + web * clear,
+        "deflection": 60_000 / stiffness,
+        "stress": 180_000 * height / stiffness + 15_000 * width / sideways,
+    }
+
+
+# Factors on the film, the friction and the price.
+EXCHANGERS = {"plain": (1, 1, 1), "ribbed": (1.9, 3.2, 1.25), "twisted": (1.4, 1.7, 1.6)}
+
+
+def exchanger(x):
+    """Water in tubes takes 20 kW from a condensing vapour."""
+    film, friction, price = np.transpose([EXCHANGERS[kind] for kind in x["kind"]])
+    speed, area = x["flow"] / (0.08 * x["tubes"]), 0.031 * x["tubes"] * x["length"]
+    transfer_units = area / (1 / (4.5 * film * speed**0.8) + 0.15) / (4.18 * x["flow"])
+    dp = 0.5 * speed**2 * (3 * friction * x["length"] / speed**0.25 + 2)
+    return {
+        "approach": 20 / (4.18 * x["flow"] * -np.expm1(-transfer_units)),
+        "cost": 300 * price * area**0.7 + 40 * x["flow"] * (dp + 5),
+        "dp": dp,
+    }
+
+
 def built_in_plate(x):
     from coolfront.physics.cold_plate import MODEL
 
@@ -157,3 +217,57 @@ OTHERS = (
 
 # The priors and the kernel were chosen without these.
 UNSEEN = tuple(map(from_pymoo, ("srn", "tnk", "truss2d", "ctp1", "carside")))
+
+# Each has a response that is flat, and then rises sharply.
+KINKED = (
+    Problem(
+        "hot_area",
+        (real("speed", 1, 10, log=True), real("nozzle", 0.5, 4), real("height", 1, 9)),
+        ("t_mean", "pump"),
+        {"area": 0.05},
+        hot_area,
+    ),
+    Problem(
+        "overshoot",
+        THERMAL["plate_fin"].variables,
+        ("excess", "fan_w"),
+        {"excess": 10.0, "mass_g": 400.0},
+        overshoot,
+    ),
+    Problem(
+        "dry_out",
+        (real("diameter", 4, 10), real("wick", 0.3, 1.2), real("pores", 20, 100)),
+        ("t_max", "mass"),
+        {"t_max": 45.0},
+        dry_out,
+    ),
+)
+
+# No choice in the search or the Gaussian process has looked at these, apart from the ablations.
+FRESH = (
+    Problem(
+        "i_beam",
+        (
+            real("height", 10, 80),
+            real("width", 10, 50),
+            real("web", 0.9, 5),
+            real("flange", 0.9, 5),
+        ),
+        ("area", "deflection"),
+        {"stress": 16.0},
+        i_beam,
+    ),
+    Problem(
+        "exchanger",
+        (
+            real("tubes", 10, 120, log=True),
+            real("length", 0.3, 2.5),
+            real("flow", 0.2, 3, log=True),
+            Variable("kind", "categorical", levels=tuple(EXCHANGERS)),
+        ),
+        ("approach", "cost"),
+        {"dp": 30.0, "approach": 25.0},
+        exchanger,
+    ),
+    from_pymoo("kursawe"),
+)
