@@ -1,6 +1,6 @@
 """What each rule for outliers earns: `python benchmarks/search/outlier_rules.py`.
 
-The runs are those of searches, clean or with errors planted in them.
+The runs are those of searches and of random tables, clean or with errors planted in them.
 """
 
 from contextlib import ExitStack
@@ -10,7 +10,7 @@ from unittest.mock import patch
 import numpy as np
 from ablations import study
 from ours import sections_of
-from score import PROBLEMS
+from score import PROBLEMS, solve
 from threadpoolctl import threadpool_limits
 
 from coolfront.problem.problem import Problem
@@ -27,7 +27,7 @@ NAMES = (
     "dry_out",
     "hot_area",
 )
-SEEDS, RUNS = range(1000, 1004), (14, 28)
+SEEDS, RUNS, TABLE_ROWS = range(1000, 1004), (14, 28), 60
 WITHOUT = {
     "nothing": {},
     "far values": {"outliers._FAR_OUT": np.inf},
@@ -46,32 +46,39 @@ def tables():
         designs = space.encode(trial.design for trial in trials)
         for values, runs in product(np.transpose([list(r.values()) for r in results]), RUNS):
             yield space, designs[:runs], values[:runs]
+        designs = space.from_unit_cube(np.random.default_rng(seed).random((TABLE_ROWS, len(space))))
+        results = [solve(PROBLEMS[name], space.decode(design)) for design in designs]
+        for values in np.transpose([list(found.values()) for found in results]):
+            yield space, designs, values
 
 
-def outliers(space, designs, values, rows, factor):
-    """How many of these rows are named when they are so many times too large, and of the others."""
-    values = values * np.where(np.isin(np.arange(len(values)), rows), factor, 1)
-    named = set(GaussianProcess.fit(Training.of(space, designs, values)).outliers)
-    return len(named & set(rows)) / max(len(rows), 1), len(named - set(rows))
+def named(space, designs, values, factors):
+    """The outliers, when the rows among `factors` are so many times too large."""
+    values = values * [factors.get(row, 1) for row in range(len(values))]
+    return GaussianProcess.fit(Training.of(space, designs, values)).outliers.keys()
+
+
+def outcomes(table, rng):
+    a, b = rng.permutation(np.flatnonzero(table[2]))[:2].tolist()
+    return [
+        100 * len(named(*table, {})),
+        100 * (a in named(*table, {a: 1.2})),
+        50 * len(named(*table, {a: 1000, b: 1000}) & {a, b}),
+        100 * (a in named(*table, {a: 1.2, b: 1000})),
+    ]
 
 
 if __name__ == "__main__":
-    print("| without | clean tables with an alarm | one run 20 % off | two runs in a wrong unit |")
+    print(
+        "| without | false alarms in 100 tables | 20 % off | wrong unit | 20 % off, beside that |"
+    )
     with threadpool_limits(1):
         made = list(tables())
         for name, changes in WITHOUT.items():
-            rng, found = np.random.default_rng(0), []
             with ExitStack() as patches:
                 for target, value in changes.items():
                     patches.enter_context(patch(f"coolfront.surrogates.gp.{target}", value))
-                for table in made:
-                    rows = rng.permutation(np.flatnonzero(table[2]))[:2].tolist()
-                    off, slipped = outliers(*table, rows[:1], 1.2), outliers(*table, rows, 1000)
-                    found.append([outliers(*table, [], 1)[1] > 0, off[0], slipped[0]])
-            print(
-                f"| {name} |",
-                " | ".join(f"{x:.0%}" for x in np.mean(found, axis=0)),
-                "|",
-                flush=True,
-            )
+                rng = np.random.default_rng(0)
+                means = np.mean([outcomes(table, rng) for table in made], axis=0)
+            print(f"| {name} |", " | ".join(f"{x:.1f}" for x in means), "|", flush=True)
     print(len(made), "tables")

@@ -33,7 +33,7 @@ TRADE_OFF = [(x, 60 - 2 * x, 1 + x**2) for x in range(11)]
         ({"target": 45}, {}, 8),
         ({"target": 56}, {}, 2),
         ({}, {"target": 10}, 3),
-        ({"target": 50}, {"target": 55}, 6),
+        ({"target": 50}, {"target": 200}, 6),
         ({"target": 30}, {}, 10),
     ],
 )
@@ -116,7 +116,7 @@ def test_a_limit_may_follow_the_baseline(tmp_path, limit, pick):
     [
         ("baseline", {}, "there is no baseline"),
         ("baseline", {"baseline": "R11"}, "R11, has no result for t_max"),
-        ("baseline + dt", {}, "'dt' is not a name"),
+        ("baseline + dt", {}, "no formula of `baseline` and plain numbers"),
     ],
 )
 def test_a_limit_without_its_baseline_is_refused(tmp_path, limit, data, message):
@@ -161,3 +161,48 @@ def test_it_does_not_advise_to_stop_while_its_last_forecasts_miss(tmp_path, erro
         == ("its last forecasts of t were off by about" in advice.text)
         == bool(error)
     )
+
+
+def test_the_search_aims_at_a_target_as_the_tests_correct_it(tmp_path):
+    designs = (4, 0.3), (6, 0.5), (8, 0.25)
+    rows = [f"{w},{v},{plate(w, v)['t_max'] + 3}" for w, v in designs]
+    rig = write(tmp_path / "rig.csv", "\n".join(["width,speed,t_max", *rows]))
+    responses = {"t_max": {"unit": "degC", "goal": "min", "target": 48}, "dp": {"goal": "min"}}
+    study = early(
+        tmp_path / "out", responses, simulator=lambda x: plate(**x), data={"measured": [rig]}
+    )
+    assert study.run().recommended.results["dp"] == pytest.approx(plate(8, 2.25 / 8)["dp"], rel=0.1)
+
+
+def test_by_hand_the_corners_are_asked_for_before_an_early_end(tmp_path):
+    variables = VARIABLES | {"speed": VARIABLES["speed"] | {"tolerance": 0.01}}
+    responses, search = (
+        {"t_max": {"max": 45}, "dp": {"goal": "min"}},
+        {"budget": 30, "stop_early": True},
+    )
+    study = Study.create(tmp_path, variables=variables, responses=responses, search=search)
+    while suggestions := study.ask(1):
+        study.tell(suggestions[0], plate(**suggestions[0].design))
+    verdict = study.verdict()
+    assert (verdict.state, verdict.cautions, verdict.spent < 20) == ("finished", [], True)
+
+
+@pytest.mark.parametrize("order", [("hot", "cold"), ("cold", "hot")])
+def test_a_limit_follows_the_baselines_worst_condition(tmp_path, order):
+    rows = "id,x,condition,dp\nB,1,hot,38\nB,1,cold,60\nC,2,hot,40\nC,2,cold,59"
+    study = Study.create(
+        tmp_path / "out",
+        variables=LINE,
+        constants={"load": 1},
+        conditions={name: {"load": len(name)} for name in order},
+        responses={"dp": {"max": "baseline"}},
+        data={"tables": [write(tmp_path / "runs.csv", rows)], "baseline": "B"},
+    )
+    assert study.verdict().problem.responses["dp"].max == 60
+
+
+def test_a_suspect_baseline_is_a_caution(tmp_path):
+    rows = [(x, t_max + 9 * (x == 4), dp) for x, t_max, dp in TRADE_OFF]
+    responses = {"t_max": {"max": "baseline - 2"}, "dp": {"goal": "min"}}
+    verdict = told(tmp_path, responses, rows, data={"baseline": "R4"}).verdict()
+    assert any("follows the baseline, R4" in caution.text for caution in verdict.cautions)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from studies import write
 
 from coolfront import InputError, Study
 from coolfront.problem.problem import Problem
@@ -48,6 +49,16 @@ def test_the_best_design_on_a_curve_is_found(tmp_path):
     verdict, designs = searched(tmp_path, lambda w, v: 1 + (w - 6) ** 2 + v, 8, **CURVE)
     assert designs.prod(axis=1) == pytest.approx([1.37] * 8, rel=1e-9)
     assert verdict.recommended.design["w"] == pytest.approx(6.02, abs=0.1)
+
+
+def test_suggestions_that_come_back_with_three_digits_are_still_recommended(tmp_path):
+    table, responses = write(tmp_path / "runs.csv", "w,v,y\n"), {"y": {"goal": "min"}}
+    study = Study.create(tmp_path / "out", responses=responses, data={"tables": [table]}, **CURVE)
+    asked = [suggestion.design for suggestion in study.run().next]
+    write(table, "w,v,y\n" + "".join(f"{x['w']:.3g},{x['v']:.3g},{x['w']}\n" for x in asked))
+    verdict = study.run()
+    assert verdict.recommended.design == min(asked, key=lambda design: design["w"])
+    assert not [note for note in verdict.notes if "outside today's" in note]
 
 
 def test_a_row_that_was_rounded_still_meets_its_equality():
@@ -99,9 +110,15 @@ def test_steps_levels_and_choices_take_part(rules, holds):
     assert set(designs[:, 2]) <= {0.3, 0.5, 0.8, 1.2}
 
 
-@pytest.mark.parametrize("rules", [["a + b == 2.01"], ["a < b", "b < c", "c < a"]])
-def test_rules_without_a_solution_are_refused(rules):
-    with pytest.raises(InputError, match="no design within the bounds meets the rules"):
+@pytest.mark.parametrize(
+    ("rules", "named"),
+    [
+        (["a < c", "a + b == 2.01"], "r1 cannot hold"),
+        (["a < b", "c > 0.2", "b < a"], "r0, r2 cannot"),
+    ],
+)
+def test_rules_without_a_solution_are_named(rules, named):
+    with pytest.raises(InputError, match=f"no design within the bounds meets the rules: {named}"):
         random_designs(problem_of(dict.fromkeys("abc", UNIT), *rules), 1, np.random.default_rng(0))
 
 

@@ -11,7 +11,7 @@ from coolfront.analysis.guidance import guides_due
 from coolfront.analysis.models.comparison import unskilled
 from coolfront.analysis.stopping import recent_miss
 from coolfront.data.corners import unsolved
-from coolfront.data.run import Run, results_of
+from coolfront.data.run import Run, judged_results, results_of
 from coolfront.data.suggestion import Suggestion
 from coolfront.search.front import REFERENCE, hypervolume_ratio, nondominated
 from coolfront.search.lookahead import RUNS_AHEAD, WORTHWHILE, lookahead, total_improvement
@@ -142,7 +142,7 @@ def advise(
         hope = "expects" if chance >= 0.5 else "may yet find"
         text = f"{go_on}: the model {hope} a design that meets the limits, as {odds}."
         return Advice(True, text, gain, chance)
-    front = results_of(selection.front, problem.responses)
+    front = judged_results(selection.front, problem.responses)
     objectives = Objectives.of(problem, assessment.state.typical).aimed(front)
     runs = counted(min(len(gains), RUNS_AHEAD), "more run")
     expected = f"{runs} should {_improvement(objectives, selection.recommended, gain)}"
@@ -170,7 +170,7 @@ def stops_early(assessment: Assessment) -> bool:
 
 
 def _improvement(objectives: Objectives, best: Run, gain: float) -> str:
-    problem, on_target = objectives.problem, " on target" * objectives.holds_targets
+    problem, on_target = objectives.problem, " within the targets" * objectives.holds_targets
     if len(objectives.goals) > 1:
         return f"improve the front{on_target} by {_percent(gain)}"
     if not objectives.goals:

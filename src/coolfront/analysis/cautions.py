@@ -39,7 +39,9 @@ class Caution:
     text: str
 
 
-def find_cautions(assessment: Assessment, skill: dict[str, float]) -> list[Caution]:
+def find_cautions(
+    assessment: Assessment, skill: dict[str, float], baseline: str | None
+) -> list[Caution]:
     """`skill` holds the held-out Q² of the responses that are forecast poorly."""
     selection = assessment.selection
     if (run := selection.recommended) is None:
@@ -52,6 +54,13 @@ def find_cautions(assessment: Assessment, skill: dict[str, float]) -> list[Cauti
     ]
     found += [("tests", text) for text in against_by_tests(assessment, run)]
     found += [("finer", text) for text in against_by_the_finer_mesh(assessment, run)]
+    following = [name for name, r in assessment.problem.limits.items() if r.of_baseline]
+    if following and baseline in assessment.suspects:
+        text = (
+            f"The limit on {listed(following)} follows the baseline, {baseline}, which is suspect. "
+            "Correct that run, or list it under `trust`."
+        )
+        found.append(("suspect", text))
     if doubtful := [r for r in selection.front if r.maybe_placeholder]:
         other = run if run in doubtful else doubtful[0]
         name = other.maybe_placeholder or ""

@@ -30,12 +30,14 @@ def remarks(assessment: Assessment, unskilled: dict[str, float]) -> list[str]:
 
 def _on_targets(assessment: Assessment) -> Iterator[str]:
     problem, pick = assessment.problem, assessment.selection.recommended
-    for name, goal in problem.targets.items():
-        if pick and (short := goal.sign * pick.judged[name] - goal.least_cost) > 0:
-            yield (
-                f"{name} misses its target by {gap(short, problem.unit_of(name))}. No run that can "
-                "be recommended comes closer to the targets."
-            )
+    misses = [
+        f"{name} misses its target by {gap(short, problem.unit_of(name))}"
+        for name, goal in problem.targets.items()
+        if pick and (short := goal.sign * pick.judged[name] - goal.least_cost) > 0
+    ]
+    if misses:
+        aim = "the target" if len(problem.targets) == 1 else "all the targets together"
+        yield f"No run that can be recommended reaches {aim}. In the closest, {listed(misses)}."
 
 
 def _on_failures(assessment: Assessment) -> Iterator[str]:

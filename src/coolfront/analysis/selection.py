@@ -109,10 +109,11 @@ def _trade_off(
     rows = _nearest_the_targets(problem, costs, costs[front])
     # Among those, only the goals without a target have anything left to earn.
     is_open = [name not in problem.targets for name in goals]
-    is_open = is_open if any(is_open) else [True] * len(goals)
+    is_open = is_open if (trades := any(is_open)) else [True] * len(goals)
     weights, traded = np.array([g.weight for g in goals.values()])[is_open], costs[:, is_open]
     choice = rows[resolved_front(traded[rows], noise[rows][:, is_open], margins[rows])]
-    best = int(choice[knee(traded[choice], weights, margins[choice])])
+    scale = traded[choice if trades else front]
+    best = int(choice[knee(traded[choice], weights, margins[choice], scale)])
     local = dict(scales)
     for name in (name for name in scales if not is_temperature(problem.unit_of(name))):
         # Where a response spans decades, its span says little about what is close to the limit.
@@ -122,7 +123,7 @@ def _trade_off(
     thin, safer = best not in roomy and not problem.toleranced, None
     if thin and len(roomy):
         roomy = roomy[_nearest_the_targets(problem, costs[roomy], costs[front])]
-        safer = int(roomy[distances_to_ideal(traded[roomy], traded[choice], weights).argmin()])
+        safer = int(roomy[distances_to_ideal(traded[roomy], scale, weights).argmin()])
     return sorted({*front.tolist(), best}), best, thin, safer
 
 

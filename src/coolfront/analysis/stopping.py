@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coolfront.analysis.assessment import Assessment
-from coolfront.data.run import results_of
+from coolfront.data.run import judged_results
 from coolfront.search.lookahead import RUNS_AHEAD, WORTHWHILE
 from coolfront.search.objectives import Objectives
 
@@ -28,7 +28,7 @@ def recent_miss(assessment: Assessment) -> Miss | None:
     runs = [run for run in done if run.forecast and run.id not in assessment.held_off][-RUNS_AHEAD:]
     if not (runs and selection.recommended and assessment.problem.goals):
         return None
-    front = results_of(selection.front, assessment.problem.goals)
+    front = judged_results(selection.front, assessment.problem.goals)
     objectives = Objectives.of(assessment.problem, state.typical).aimed(front)
     if objectives.are_met(front).any():
         return None

@@ -102,7 +102,7 @@ class Verdict:
             baseline=next((run for run in dataset.runs if run.id == baseline), None),
             next=upcoming,
             suspect={run_id: suspect.reason for run_id, suspect in assessment.suspects.items()},
-            cautions=find_cautions(assessment, blind),
+            cautions=find_cautions(assessment, blind, baseline),
             bands={
                 run.id: {name: float(values[row]) for name, values in bands.items()}
                 for row, run in enumerate(done if bands else [])

@@ -25,7 +25,7 @@ from coolfront.problem.formulas.formula import Formula, Scope, compile_formula, 
 from coolfront.problem.formulas.polynomial import Monomial
 from coolfront.problem.formulas.rule import Rule
 from coolfront.problem.response import Response
-from coolfront.problem.service import Scenario, biased, scattered, tightest, worst
+from coolfront.problem.service import Scenario, biased, corrected, scattered, tightest, worst
 from coolfront.problem.space import Space
 from coolfront.problem.variable import Variable
 
@@ -211,8 +211,10 @@ class Problem(Entries):
         """A run may miss an equality by its rounding. A proposal meets it `exactly`."""
         met = {name: np.ones(len(designs), dtype=bool) for name in self.rules}
         for name, values, is_exempt in self._rule_cases(designs):
-            holds = self._rules[name].holds_exactly if exactly else self._rules[name].holds
-            met[name] &= np.asarray(holds(values), dtype=bool) | is_exempt
+            rule = self._rules[name]
+            met[name] &= (
+                is_exempt | rule.holds_exactly(values) | (not exactly and rule.holds(values))
+            )
         return met
 
     def rule_gaps(self, designs: Floats) -> Floats:
@@ -266,9 +268,14 @@ class Problem(Entries):
         """The results, judged as if each limited response were off by its error, the wrong way.
 
         A `margin` is room for such errors, so the larger of the two counts. Beside an error there
-        may be a known bias, under the response's `biased` key, which is added first.
+        may be a known bias, under the response's `biased` key, which is added first. A goal with a
+        target gains what is under its `corrected` key.
         """
-        judged = dict(results)
+        judged = dict(results) | {
+            name: results[name] + errors[key]
+            for name in self.targets
+            if (key := corrected(name)) in errors
+        }
         for name in errors.keys() & self.responses:
             response, values = self.responses[name], results.get(scattered(name), results[name])
             values = values + errors.get(biased(name), 0)

@@ -56,7 +56,7 @@ class Response(Measured):
         }
         for key, text in formulas.items():
             with at_entry(key):
-                _of_baseline(text, 1.0)
+                _of_baseline(text, math.pi)
         stand_ins = {key: _UNREACHED[key] for key in formulas}
         return {**given, **stand_ins, "of_baseline": formulas} if formulas else given
 
@@ -103,10 +103,19 @@ class Response(Measured):
             conversion(self.read.unit, self.unit, self.difference)
         return self
 
-    def beside_baseline(self, result: float) -> Self:
-        """With the limits that follow from this result of the baseline."""
-        limits = {key: _of_baseline(text, result) for key, text in (self.of_baseline or {}).items()}
-        return self.model_validate(dict(self) | limits | {"of_baseline": None})
+    @property
+    def awaits_baseline(self) -> bool:
+        return any(getattr(self, key) == _UNREACHED[key] for key in self.of_baseline or ())
+
+    def beside_baseline(self, results: list[float]) -> Self:
+        """With the limits that follow from the baseline's worst result over the conditions."""
+        worst = {"min": min(results), "max": max(results)}
+        limits: dict[str, float] = {
+            k: _of_baseline(text, worst[k]) for k, text in (self.of_baseline or {}).items()
+        }
+        if (found := self.model_copy(update=limits)).lowest > found.highest:
+            raise InputError("with the baseline's result, `min` is above `max`. Loosen one.")
+        return found
 
     def source(self, name: str) -> str:
         """The simulator's output that this response, called `name`, is taken from."""
@@ -184,8 +193,16 @@ class Response(Measured):
 
 
 def _of_baseline(text: str, result: float) -> float:
-    formula = compile_formula(text, Scope({BASELINE: Measured()}), Measured())
-    return tidy(float(formula({BASELINE: result})))
+    try:
+        formula = compile_formula(text, Scope({BASELINE: Measured()}), Measured())
+    except InputError:
+        raise InputError(
+            f"'{text}' is no formula of `baseline` and plain numbers. Write it like "
+            '"baseline - 2" or "1.1 * baseline", with numbers in the response\'s unit.'
+        ) from None
+    if not math.isfinite(limit := float(formula({BASELINE: result}))):
+        raise InputError(f"'{text}' has no value where the baseline is {result:g}.")
+    return tidy(limit)
 
 
 def sizes(values: Floats, runs: Floats) -> Floats:

@@ -60,3 +60,8 @@ def scattered(name: str) -> str:
 def biased(name: str) -> str:
     """The key, among errors, of what tests add to a response's simulated value."""
     return f"{name} +"
+
+
+def corrected(name: str) -> str:
+    """The key of what tests add to a goal's simulated value."""
+    return f"{name} + tests"

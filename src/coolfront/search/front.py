@@ -44,9 +44,9 @@ def distances_to_ideal(costs: Floats, front: Floats, weights: Floats) -> Floats:
     return np.asarray(np.linalg.norm(scaled * weights, axis=1))
 
 
-def knee(front: Floats, weights: Floats, margins: Floats) -> int:
-    """The point nearest the ideal. A tie goes to the one with more margin."""
-    distances = distances_to_ideal(front, front, weights)
+def knee(front: Floats, weights: Floats, margins: Floats, whole: Floats | None = None) -> int:
+    """The point nearest the ideal, which may be that of a `whole` front. A tie goes by margin."""
+    distances = distances_to_ideal(front, front if whole is None else whole, weights)
     tied = np.flatnonzero(distances <= distances.min() + 1e-9)
     return int(tied[margins[tied].argmax()])
 

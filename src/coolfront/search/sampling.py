@@ -9,6 +9,7 @@ from coolfront.errors import EntryError
 from coolfront.problem.problem import Problem
 from coolfront.search.composite import composite_design
 from coolfront.search.projection import onto_the_rules
+from coolfront.wording import listed
 
 Plan = Literal["lhs", "sobol", "fccd"]
 
@@ -20,22 +21,37 @@ _MOST_DRAWS = 400_000  # for rules that have no slope to follow
 
 def random_designs(problem: Problem, count: int, rng: np.random.Generator) -> Floats:
     """Up to `count` random designs, or all of a small space."""
+    if len(found := _drawn(problem, count, rng)):
+        return found
+    # Leave out each rule that is not needed for the contradiction.
+    rules = dict(problem.rules)
+    for name in problem.rules:
+        others = {other: text for other, text in rules.items() if other != name}
+        if others and not len(_drawn(problem.replacing(rules=others), 1, rng)):
+            rules = others
+    where = ["every condition"] * bool(problem.conditions)
+    where += ["both ends of each tolerance"] * bool(problem.toleranced)
+    raise EntryError(
+        ("rules",),
+        f"no design within the bounds meets the rules: {listed(list(rules))} cannot hold"
+        f"{' together' * (len(rules) > 1)}{f' at {listed(where)}' * bool(where)}. Check the units, "
+        "or widen a range.",
+    )
+
+
+def _drawn(problem: Problem, count: int, rng: np.random.Generator) -> Floats:
     space = problem.space
     if space.count is not None and space.count <= _LISTABLE_DESIGNS:
         designs = space.every_design()
-        found = rng.permutation(designs[problem.admits(designs, exactly=True)])
-    else:
-        found = np.empty((0, len(space)))
-        # Rejection gives an even sample. Where the rules leave too little, draws are moved.
-        for size, is_moved in _rounds(count):
-            designs = space.from_unit_cube(rng.random((size, len(space))))
-            designs = onto_the_rules(problem, designs, rng) if is_moved else designs
-            found = np.vstack([found, designs[problem.admits(designs, exactly=True)]])[:count]
-            if len(found) == count or (is_moved and len(found)):
-                break
-    if not len(found):
-        reason = "no design within the bounds meets the rules. Check their units, or widen a range."
-        raise EntryError(("rules",), reason)
+        return rng.permutation(designs[problem.admits(designs, exactly=True)])
+    found = np.empty((0, len(space)))
+    # Rejection gives an even sample. Where the rules leave too little, draws are moved.
+    for size, is_moved in _rounds(count):
+        designs = space.from_unit_cube(rng.random((size, len(space))))
+        designs = onto_the_rules(problem, designs, rng) if is_moved else designs
+        found = np.vstack([found, designs[problem.admits(designs, exactly=True)]])[:count]
+        if len(found) == count or (is_moved and len(found)):
+            break
     return found
 
 

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from coolfront.arrays import Floats, Mask, unique_rows
 from coolfront.data.trial import Role
+from coolfront.errors import EntryError
 from coolfront.problem.entry import Entry
 from coolfront.problem.problem import Problem, Results
 from coolfront.search.errors import Errors, error_model
@@ -28,6 +29,12 @@ class SearchSettings(Entry):
     grid: Annotated[int, Field(ge=2, le=100_001)] | None = None
     cost: str | None = None
     stop_early: bool = False
+
+    @model_validator(mode="after")
+    def _can_stop(self) -> Self:
+        if self.stop_early and self.strategy == "sample":
+            raise EntryError(("stop_early",), "a sample makes all its runs. Remove this key.")
+        return self
 
     @property
     def verify_count(self) -> int:

@@ -58,13 +58,12 @@ def request(snapshot: Snapshot, own: Sequence[Trial] = (), count: int | None = N
     standing = [t for stored in known if stored.basis == basis and (t := stored.recall(problem))]
     is_plan_stored = any(trial.why == PLANNED for trial in standing)
     standing = [trial for trial in standing if trial.why != PLANNED]
-    completions, checks = _outstanding(assessment)
+    is_over = stops_early(assessment)
+    completions, checks = _outstanding(assessment, is_over)
     is_busy = len({str(suggestion.drawn) for suggestion in completions}) + len(plan) >= count
     chosen, new = [], list[Trial]()
     is_busy |= bool(assessment.is_by_hand and guides_due(assessment))
-    if not (
-        is_busy or any(trial.role != "imported" for trial in standing) or stops_early(assessment)
-    ):
+    if not (is_busy or any(trial.role != "imported" for trial in standing) or is_over):
         chosen = confirmed_first(assessment, suggest(_as_asked(snapshot), count - len(plan)))
     for trial in (*chosen, *own):
         if all(trial.design != other.design for other in standing + new):
@@ -103,7 +102,9 @@ def _of_row(problem: Problem, trial: Trial, row: Run, scenario: Scenario) -> Sug
     return replace(Suggestion.of(problem, trial, scenario, row.id), label=label)
 
 
-def _outstanding(assessment: Assessment) -> tuple[list[Suggestion], list[Suggestion]]:
+def _outstanding(
+    assessment: Assessment, is_over: bool
+) -> tuple[list[Suggestion], list[Suggestion]]:
     """The solves that complete earlier runs, and those that check their corners."""
     problem, dataset = assessment.problem, assessment.dataset
 
@@ -111,7 +112,7 @@ def _outstanding(assessment: Assessment) -> tuple[list[Suggestion], list[Suggest
         return Suggestion.of(problem, Trial(run.design, role, f"{why} run {run.id}"), at, run.id)
 
     missing = [(run, at) for run, at in missing_conditions(assessment) if _has_come_back(run)]
-    is_last = not dataset.having("pending") and dataset.returned >= assessment.budget
+    is_last = not dataset.having("pending") and (is_over or dataset.returned >= assessment.budget)
     checks = [solve(r, at, "verify", "a corner of") for r, at in corner_checks(assessment, is_last)]
     return [solve(run, at, run.role, "completes") for run, at in missing], checks
 

@@ -18,12 +18,13 @@ def beside_the_baseline(problem: Problem, runs: Sequence[Run], baseline: str | N
         keys = "responses", name, next(iter(response.of_baseline))
         if baseline is None:
             raise EntryError(keys, 'there is no baseline. Name a run, as in [data] baseline = "1".')
-        if not math.isfinite(result := known.get(name, math.nan)):
+        results = [known.get(key, math.nan) for key in problem.keys_of(name).values()]
+        if not all(map(math.isfinite, results)):
             raise EntryError(
                 keys,
-                f"the baseline, {baseline}, has no result for {name}. Fill in its row; with a "
-                "simulator, `coolfront simulate` gives the results.",
+                f"the baseline, {baseline}, has no result for {name}: its row is blank, has failed "
+                "or is excluded. With a simulator, `coolfront simulate` gives results to fill in.",
             )
         with at_entry(*keys):
-            responses[name] = response.beside_baseline(result)
+            responses[name] = response.beside_baseline(results)
     return problem.replacing(responses=responses)

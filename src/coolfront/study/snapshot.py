@@ -76,7 +76,7 @@ class Snapshot:
             read_guides(spec, records.directory), read_tests(spec.problem, data, spec.home)
         )
         snapshot = cls._of(spec, files, imported, records, watch, read, {})
-        if not any(response.of_baseline for response in problem.responses.values()):
+        if not any(response.awaits_baseline for response in problem.responses.values()):
             return snapshot
         problem = beside_the_baseline(problem, snapshot.assessment.dataset.runs, data.baseline)
         return cls.take(replace(spec, problem=problem), records, watch, files)

@@ -16,7 +16,7 @@ from coolfront.data.dataset import Dataset, TrainingRows
 from coolfront.data.run import Run, judged_results, results_of
 from coolfront.data.trial import PLANNED
 from coolfront.problem.problem import Problem
-from coolfront.problem.service import biased, tightest
+from coolfront.problem.service import biased, corrected, tightest
 from coolfront.search.strategy import Learner, SearchSettings, SearchState, Strategy
 
 _CLOSE_BY = 0.1  # in the unit cube
@@ -194,6 +194,9 @@ class Evidence:
             loss = self.finer.loss(runs, name) + self.finer.feared(runs, name)
             if (bias := tightest(response, [judged - loss, judged + loss]) - simulated).any():
                 allowances |= {name: allowances.get(name, 0 * bias), biased(name): bias}
+        for name in self.problem.targets.keys() & self.dataset.corrected:
+            bias = judged_results(runs, [name])[name] - results_of(runs, [name])[name]
+            allowances[corrected(name)] = bias
         return allowances
 
     def _failed_corners(self) -> Iterator[Floats]:

@@ -82,6 +82,7 @@ class _GreedyBatch:
         known = self.feasible
         if self.problem.targets:
             hoped = self.state.forecaster.deciding.centre(self.pending)
+            hoped = self.problem.allowing_for(hoped, self.objectives.errors(self.pending))
             is_feasible = self.problem.feasible(hoped)
             known = {n: np.append(known[n], hoped[n][is_feasible]) for n in self.problem.goals}
         self.objectives = self.objectives.aimed(known)
@@ -234,7 +235,7 @@ class _GreedyBatch:
             return "may widen the margin to the limits"
         ahead = (achieved.min(axis=0) - costs) / self.objectives.goal_scales(self.achieved)
         if ahead.max() > 0 or len(costs) == 1:
-            on_target = " on target" * self.objectives.holds_targets
+            on_target = " within the targets" * self.objectives.holds_targets
             return f"may improve on the best {goals[ahead.argmax()]}{on_target}"
         if np.all(achieved <= costs, axis=1).any():
             return "explores where the model is unsure"

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coolfront.arrays import Floats
 from coolfront.data.records import Records
 from coolfront.data.run import Run
 from coolfront.data.trial import PLANNED, Trial, recall_designs
@@ -46,7 +47,17 @@ def with_suggestions(
             # The forecast of a planned row is not final until the row has its results.
             if not run.why == trial.why == PLANNED:
                 runs[index] = replace(run, role=trial.role, why=trial.why, forecast=trial.forecast)
+            if _breaks_only_equalities(problem, designs[[index]]) and problem.obeys(
+                suggested[[best]]
+            ):
+                runs[index] = replace(runs[index], design=trial.design)
     return runs
+
+
+def _breaks_only_equalities(problem: Problem, design: Floats) -> bool:
+    """No rounded row could meet those, so it stands for the design that was asked for."""
+    broken = [name for name, met in problem.rules_met(design).items() if not met.all()]
+    return bool(broken) and all("==" in problem.rules[name] for name in broken)
 
 
 def without_corners(problem: Problem, runs: list[Run], records: Records) -> list[Run]:
