@@ -28,6 +28,9 @@ SEEDS = range(1000, 1006)
 # The first six had no part in tuning. The others are those that a heuristic was made for.
 BUDGETS = dict.fromkeys(("i_beam", "exchanger", "kursawe", "hot_area", "overshoot", "dry_out"), 20)
 BUDGETS |= {"cold_plate": 15, "branin_currin": 30, "failing": 20, "hot_spot": 20}
+# These guard against a rare failure, which takes more seeds to see.
+RARELY = {"untried-options": "cold_plate", "exploration": "branin_currin"}
+MORE_SEEDS = range(1000, 1040)
 REFINE, GP = "search.strategies.refine", "surrogates.gp"
 WITHOUT = {
     "nothing": {},
@@ -78,13 +81,13 @@ def scored(case, trials, results):
     return {"share": share, "inside": round(np.mean(inside), 3), "brier": round(np.mean(errors), 4)}
 
 
-def make(name):
+def make(name, problems, seeds):
     made = {(record["problem"], record["seed"]) for record in records(name, FOLDER)}
     with ExitStack() as patches, threadpool_limits(1):
         for target, value in WITHOUT[name].items():
             patches.enter_context(patch(f"coolfront.{target}", value))
         deviates_at.cache_clear()
-        for problem, seed in sorted(set(product(BUDGETS, SEEDS)) - made):
+        for problem, seed in sorted(set(product(problems, seeds)) - made):
             found = scored(case := PROBLEMS[problem], *study(case, seed, BUDGETS[problem]))
             with (FOLDER / f"{name}.jsonl").open("a") as log:
                 print(json.dumps({"problem": problem, "seed": seed} | found), file=log)
@@ -98,7 +101,14 @@ def figures(name, key):
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     for name in sys.argv[1:] or WITHOUT:
-        make(name)
+        make(name, BUDGETS, SEEDS)
+    for name, problem in RARELY.items():
+        for own in ("nothing", name):
+            make(own, [problem], MORE_SEEDS)
+            found = [r["share"] for r in records(own, FOLDER) if r["problem"] == problem]
+            print(
+                f"{problem} without {own}: {np.sum(np.less(found, 0.8))} of {len(found)} below 0.8"
+            )
     print("| without | change of the score | most on | inside | Brier score |")
     for name in WITHOUT:
         change = figures(name, "share") - figures("nothing", "share")

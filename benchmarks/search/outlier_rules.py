@@ -33,7 +33,6 @@ WITHOUT = {
     "far values": {"outliers._FAR_OUT": np.inf},
     "small misses": {"outliers._FALSE_ALARM_RATES": {0.1: 0.02}},
     "leverage": {"outliers._FAR_LEVERAGE": np.inf},
-    "further outliers": {"outliers._FURTHER_OUTLIER_FACTOR": 1},
     "neighbours": {"outliers.CONFIRMING_DISTANCE": -1},
     "more passes": {"ensemble._OUTLIER_PASSES": 1},
 }

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import ours
+from other_problems import OTHERS, UNSEEN
 from peers import PEERS
 from score import PROBLEMS, THERMAL, shares, solve
 from threadpoolctl import threadpool_limits
@@ -25,6 +26,8 @@ OURS = {
 }
 # The chances need more studies than the shares do, and ones that do not share their first runs.
 SEEDS = {"coolfront": range(10), "coolfront-15": range(10, 20)}
+COMPARED = [*THERMAL, *(problem.name for problem in OTHERS + UNSEEN)]
+ONLY_ON = {"coolfront": PROBLEMS, "coolfront-15": PROBLEMS, "Ax": THERMAL}
 
 
 def peer_study(method, problem, seed):
@@ -54,7 +57,7 @@ if __name__ == "__main__":
     arguments.out.mkdir(exist_ok=True)
     for method in arguments.methods.split(","):
         for name in arguments.problems.split(","):
-            if method == "Ax" and name not in THERMAL:
+            if name not in ONLY_ON.get(method, COMPARED):
                 continue
             for seed in SEEDS.get(method, range(5)):
                 if any(

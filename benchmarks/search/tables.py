@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from other_problems import OTHERS, UNSEEN
+from other_problems import FRESH, KINKED, OTHERS, UNSEEN
 from run import RESULTS, records
 from thermal_problems import PROBLEMS as THERMAL
 
@@ -77,8 +77,11 @@ def advice(studies):
 
 
 if __name__ == "__main__":
-    share_table(THERMAL, 15, METHODS[:-1])
-    share_table(THERMAL, 30)
+    share_table(THERMAL, 15, (*METHODS[:2], "Ax", *METHODS[2:-1]))
+    share_table(THERMAL, 30, (*METHODS[:2], "Ax", *METHODS[2:]))
+    for problem in (*THERMAL, "branin_currin", *(problem.name for problem in KINKED + FRESH)):
+        early, late = (shares("coolfront", problem, runs) for runs in (15, 30))
+        print(f"{problem}: {early.mean():.3f}, at worst {early.min():.2f}; then {late.mean():.3f}")
     share_table([problem.name for problem in OTHERS], 30)
     share_table(unseen := [problem.name for problem in UNSEEN], 30)
     ours = records("coolfront", FOLDER) + records("coolfront-15", FOLDER)

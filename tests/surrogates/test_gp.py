@@ -171,7 +171,7 @@ def test_a_run_far_from_a_crowd_must_miss_by_more_to_be_called_wrong(place, miss
         warp=warp, freedom=18, location=lambda _: one, predict=lambda *_: moments
     )
     forecast = Mixture(Span(1, 0, 1, False), members, [None], None)
-    assert bool(contradicted(training, np.array([18]), forecast, 0)) == is_wrong
+    assert bool(contradicted(training, np.array([18]), forecast)) == is_wrong
 
 
 def test_a_surprise_that_a_neighbour_confirms_is_believed():

@@ -56,7 +56,7 @@ class Response(Measured):
         }
         for key, text in formulas.items():
             with at_entry(key):
-                _of_baseline(text, math.pi)
+                _of_baseline(text, 10.0)
         stand_ins = {key: _UNREACHED[key] for key in formulas}
         return {**given, **stand_ins, "of_baseline": formulas} if formulas else given
 

@@ -115,7 +115,7 @@ class GaussianProcess(Refittable):
             others = np.delete(np.flatnonzero(kept), flagged)
             without = cls._fit_all(training.rows(others), seed)
             forecast = without.predict(training.designs[suspects])
-            wrong = contradicted(training, suspects, forecast, len(outliers))
+            wrong = contradicted(training, suspects, forecast)
             if not wrong:
                 break
             outliers |= wrong

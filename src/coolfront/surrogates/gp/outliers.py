@@ -15,7 +15,6 @@ _FALSE_ALARM_RATES = {0.1: 0.02, 0.01: 1e-6}
 _SCREENING_RATE = 0.1
 _FAR_OUT = 15.0
 _ROWS_PER_OUTLIER = 15
-_FURTHER_OUTLIER_FACTOR = 1000
 _FAR_LEVERAGE = 0.5
 _RIDGE = 1e-3
 
@@ -34,7 +33,7 @@ def suspect_rows(members: Members, training: Training, most: int) -> Indices:
     open_rows = np.flatnonzero(~training.trusted & ~far).tolist()
     found: list[int] = np.flatnonzero(far).tolist() if far.sum() <= most else []
     # Among few runs, any two or three can be made to look wrong by a model that leaves them out.
-    most = min(most, len(found) + _likely_wrong(training))
+    most = min(most, len(found) + max(1, len(training) // _ROWS_PER_OUTLIER))
     while open_rows and len(found) < most:
         misfits = weights[open_rows] ** 2 / precisions[open_rows]
         squares, freedom = squares - misfits.max(), freedom - 1
@@ -50,29 +49,18 @@ def suspect_rows(members: Members, training: Training, most: int) -> Indices:
     return np.array(found, dtype=np.intp)
 
 
-def contradicted(
-    training: Training, rows: Indices, forecast: Mixture, earlier: int
-) -> dict[int, float]:
-    """The outliers among `rows`, worst first, with the values predicted without them.
-
-    Once the `earlier` outliers number one row in fifteen, more need far stronger evidence.
-    Otherwise a real feature that few runs show would be removed run by run.
-    """
+def contradicted(training: Training, rows: Indices, forecast: Mixture) -> dict[int, float]:
+    """The outliers among `rows`, worst first, with the values predicted without them."""
     values, expected = training.values[rows], forecast.centre
     miss, span = np.abs(values - expected), forecast.span.width
     is_gross = miss > GROSS_ERROR * span
     # Runs that crowd along a front make a model overconfident far from it.
     widening = np.where(is_gross, 1, np.maximum(1, _leverage(training, rows) / _FAR_LEVERAGE))
     false_alarms = 2 * len(training) * forecast.tail(values, widening)
-    false_alarms *= _FURTHER_OUTLIER_FACTOR if earlier >= _likely_wrong(training) else 1
     tests = [(miss > x * span) & (false_alarms < rate) for x, rate in _FALSE_ALARM_RATES.items()]
     wrong = np.any(tests, axis=0) & (miss > training.response.noise(expected, training.values))
     wrong &= is_gross | ~_confirmed(training, rows, miss)
     return {int(rows[i]): float(expected[i]) for i in np.argsort(-miss) if wrong[i]}
-
-
-def _likely_wrong(training: Training) -> int:
-    return max(1, len(training) // _ROWS_PER_OUTLIER)
 
 
 def _leverage(training: Training, rows: Indices) -> Floats:
