@@ -36,22 +36,17 @@ class _Relaxation:
     def repaired(self, designs: Floats, rng: np.random.Generator) -> Floats:
         space = self.problem.space
         variables = list(space.variables.values())
-        is_free = np.tile(
-            [v.choices is None and v.low < v.high for v in variables], (len(designs), 1)
-        )
+        can_move = [v.choices is None and v.low < v.high for v in variables]
+        is_free = np.tile(can_move, (len(designs), 1))
         # Most land close to the edge of the set, where optima lie, and some well inside it.
-        designs = self._projected(
-            designs, is_free, _DEEPEST_CLEARANCE * rng.random(len(designs)) ** 4
-        )
+        clearance = _DEEPEST_CLEARANCE * rng.random(len(designs)) ** 4
+        designs = self._projected(designs, is_free, clearance)
         rows = np.arange(len(designs))
         for j in sorted(rng.permutation(len(space)), key=lambda j: variables[j].count is None):
             rounded = np.column_stack([v.snap(x) for v, x in space.columns(designs[rows])])
             is_done = self.problem.admits(rounded, exactly=True)
-            designs[rows[is_done]], rounded, rows = (
-                rounded[is_done],
-                rounded[~is_done],
-                rows[~is_done],
-            )
+            designs[rows[is_done]] = rounded[is_done]
+            rounded, rows = rounded[~is_done], rows[~is_done]
             trial, was_free = designs[rows], is_free[rows]
             trial[:, j], was_free[:, j] = rounded[:, j], False
             trial = self._projected(trial, was_free, np.zeros(len(rows)))

@@ -130,7 +130,29 @@ class _GreedyBatch:
         expected = self._assess(self.pending)
         achieved = np.vstack([self.achieved, expected.costs[expected.feasible]])
         acquisition = Acquisition(pool, achieved, self.objectives)
+        pool = self._maximised(pool, acquisition)
+        if not (is_open := self._open_to(role, pool)).any():
+            return None
+        pool = pool.rows(is_open)
+        is_untried = self._has_an_untried_option(pool.designs) & (role == "refine")
+        merits = pool.improvement * np.where(is_untried, _UNTRIED_OPTION_WEIGHT, 1)
+        best, why = self._best(pool, merits, achieved)
+        # The advice to stop rests on the gain, so a detour must not hide what is there to be had.
+        leader = int(pool.improvement.argmax())
+        gain = min(pool.improvement[leader], acquisition(pool.rows(np.array([leader]))).item())
+        if merits[best] > 0 and best != leader:
+            why = "gives a choice its best chance, as only the first runs have tried it"
+        elif pool.improvement[best] > 2 * gain:
+            why = "may improve on the recommended design"
+        if role == "verify":
+            why = f"checks the frozen model; {why}"
+        elif (row := self._exploration_step(pool, acquisition, merits[best])) is not None:
+            best, why = row, "looks far from the runs, in case the model has missed something"
+            gain = pool.improvement[best]
+        return Proposal(pool.designs[best], role, why, float(gain))
 
+    def _maximised(self, pool: Candidates, acquisition: Acquisition) -> Candidates:
+        """The pool and its offspring, with acquisition values that are 0 where negligible."""
         weights = self.objectives.weights
         is_good = np.max(acquisition(pool) * self._distance_penalty(pool)) < _STALLED_IMPROVEMENT
         sharpens = len(weights) > 1 and (is_good or np.ptp(weights) > 0)
@@ -146,32 +168,15 @@ class _GreedyBatch:
             lambda p: np.argsort(-p.improvement, kind="stable")[:10],
             _ACQUISITION_STEP_SIZES,
         )
-        new = self.problem.space.distance_to_nearest(pool.designs, self.taken) > 0
-        if not new.any():
-            return None
-        improves = pool.improvement > acquisition.negligible
-        if role == "verify":
-            on_front = np.isin(np.arange(len(pool)), pool.front) & new & improves
-            likely = on_front & (pool.p_feasible >= _LIKELY)
-            # With no improvement expected, a check is still of most use among feasible designs.
-            feasible = new & pool.feasible & (pool.p_feasible >= _LIKELY)
-            new = next(mask for mask in (likely, feasible, new) if mask.any())
-        pool, improvements = pool.rows(new), (pool.improvement * improves)[new]
-        is_untried = self._has_an_untried_option(pool.designs) & (role == "refine")
-        merits = improvements * np.where(is_untried, _UNTRIED_OPTION_WEIGHT, 1)
-        best, why = self._best(pool, merits, achieved)
-        chosen = pool.rows(slice(best, best + 1))
-        gain = min(improvements[best], acquisition(chosen).item())
-        if merits[best] > improvements[best] < improvements.max():
-            why = "gives a choice its best chance, as only the first runs have tried it"
-        elif sharpens and improvements[best] > 2 * gain:
-            why = "may improve on the recommended design"
-        if role == "verify":
-            why = f"checks the frozen model; {why}"
-        elif (row := self._exploration_step(pool, acquisition, merits[best])) is not None:
-            best, why = row, "looks far from the runs, in case the model has missed something"
-            gain = improvements[best]
-        return Proposal(pool.designs[best], role, why, float(gain))
+        values = pool.improvement
+        return replace(pool, improvement=values * (values > acquisition.negligible))
+
+    def _open_to(self, role: Role, pool: Candidates) -> Mask:
+        """The new designs. A check is of most use among the likely ones on the predicted front."""
+        new: Mask = self.problem.space.distance_to_nearest(pool.designs, self.taken) > 0
+        likely = new & (pool.p_feasible >= _LIKELY) & (role == "verify")
+        on_front = np.isin(np.arange(len(pool)), pool.front) & (pool.improvement > 0)
+        return next((m for m in (likely & on_front, likely & pool.feasible) if m.any()), new)
 
     def _has_an_untried_option(self, designs: Floats) -> Mask:
         """Guides have tried every option, and until a run is feasible the limits come first."""
