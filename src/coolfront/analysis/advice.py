@@ -150,7 +150,7 @@ def advise(
         expected = "every goal has reached its target"
     elif gain >= WORTHWHILE:
         return Advice(True, f"{go_on}: {expected}.", gain)
-    elif miss := recent_miss(assessment):
+    elif miss := recent_miss(assessment, objectives, front):
         size = gap(miss.size, problem.unit_of(miss.goal))
         doubt = f"its last forecasts of {miss.goal} were off by about {size}"
         return Advice(True, f"{go_on}: the model expects little more, but {doubt}.", gain)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coolfront.analysis.assessment import Assessment
-from coolfront.data.run import judged_results
+from coolfront.problem.problem import Results
 from coolfront.search.lookahead import RUNS_AHEAD, WORTHWHILE
 from coolfront.search.objectives import Objectives
 
@@ -18,7 +18,7 @@ class Miss(NamedTuple):
     size: float
 
 
-def recent_miss(assessment: Assessment) -> Miss | None:
+def recent_miss(assessment: Assessment, objectives: Objectives, front: Results) -> Miss | None:
     """A goal whose last forecasts were off by far more than a worthwhile gain, if there is one.
 
     Those runs lie where the search looks. A held-out error is mostly that of the poorest designs.
@@ -27,10 +27,6 @@ def recent_miss(assessment: Assessment) -> Miss | None:
     done = assessment.dataset.having("done")
     runs = [run for run in done if run.forecast and run.id not in assessment.held_off][-RUNS_AHEAD:]
     if not (runs and selection.recommended and assessment.problem.goals):
-        return None
-    front = judged_results(selection.front, assessment.problem.goals)
-    objectives = Objectives.of(assessment.problem, state.typical).aimed(front)
-    if objectives.are_met(front).any():
         return None
     scales = objectives.front_scales(objectives.costs(front)[objectives.on_target(front)])
     for (name, goal), scale in zip(objectives.goals.items(), scales, strict=True):

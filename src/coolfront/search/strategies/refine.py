@@ -154,17 +154,18 @@ class _GreedyBatch:
     def _maximised(self, pool: Candidates, acquisition: Acquisition) -> Candidates:
         """The pool and its offspring, with acquisition values that are 0 where negligible."""
         weights = self.objectives.weights
-        is_good = np.max(acquisition(pool) * self._distance_penalty(pool)) < _STALLED_IMPROVEMENT
-        sharpens = len(weights) > 1 and (is_good or np.ptp(weights) > 0)
 
-        def scored(some: Candidates) -> Candidates:
+        def scored(some: Candidates, sharpens: bool) -> Candidates:
             values = acquisition(some)
             values += _PICK_WEIGHT * acquisition.of_the_pick(some) if sharpens else 0
             return replace(some, improvement=values * self._distance_penalty(some))
 
+        pool = scored(pool, sharpens=False)
+        is_good = pool.improvement.max() < _STALLED_IMPROVEMENT
+        sharpens = len(weights) > 1 and bool(is_good or np.ptp(weights) > 0)
         pool = self.maximiser.evolve(
-            scored(pool),
-            lambda designs: scored(self._assess(designs)),
+            scored(pool, sharpens) if sharpens else pool,
+            lambda designs: scored(self._assess(designs), sharpens),
             lambda p: np.argsort(-p.improvement, kind="stable")[:10],
             _ACQUISITION_STEP_SIZES,
         )

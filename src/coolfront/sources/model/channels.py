@@ -26,7 +26,7 @@ def look_for(table: Table, channel: Channel, named: str | None) -> Column | None
         return column
     headers = {column: _stem_and_unit(column, channel) for column in table.columns}
     # T [degC] is no time.
-    stems = {c: stem for c, (stem, unit) in headers.items() if _fits(unit, channel)}
+    stems = {c: stem for c, (stem, unit) in headers.items() if fits(unit, channel)}
     for name in channel.names.split() if named is None else [letters(named)]:
         found = [column for column, stem in stems.items() if stem == name]
         if len(found) > 1:
@@ -98,10 +98,10 @@ def _stem_and_unit(column: Column, channel: Channel) -> tuple[str, str]:
     if not column.unit and (parts := re.fullmatch(r"(.+?)([ _/(\[,]+)([^\W_]+)[)\]]?", name)):
         stem, mark, written = parts.groups()
         unit = "" if written.isdigit() else _UNITS.get(written.lower()) or known_unit(written)
-        if unit and (_fits(unit, channel) or mark.strip(" _")):
+        if unit and (fits(unit, channel) or mark.strip(" _")):
             return letters(stem), unit
     return letters(name), column.unit or _UNITS.get(name.lower(), "")
 
 
-def _fits(unit: str, channel: Channel) -> bool:
+def fits(unit: str, channel: Channel) -> bool:
     return not unit or Quantity(1, unit).fits(channel.unit)

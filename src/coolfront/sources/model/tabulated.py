@@ -13,8 +13,16 @@ from pydantic import ValidationError
 from coolfront.errors import InputError, nearest_hint
 from coolfront.physics.tabulated import Column, Rows, Tabulated
 from coolfront.problem.entry import Entry, UnitText, explain
-from coolfront.problem.units import Quantity, convert, is_temperature
-from coolfront.sources.model.channels import Channel, find, look_for, numbers, stem_of, unit_of
+from coolfront.problem.units import convert, is_temperature
+from coolfront.sources.model.channels import (
+    Channel,
+    find,
+    fits,
+    look_for,
+    numbers,
+    stem_of,
+    unit_of,
+)
 from coolfront.tables import Column as TableColumn
 from coolfront.tables import Table, read_table
 
@@ -100,7 +108,7 @@ def _places(
     spare = [place for place in table.columns if place not in found.values()]
     for wanted, name in names.items():
         channel = _channel(wanted)
-        could_be = [c for c in spare if not c.unit or Quantity(1, c.unit).fits(channel.unit)]
+        could_be = [c for c in spare if fits(c.unit, channel)]
         if wanted not in found and (name or could_be or wanted.default is None):
             found[wanted] = find(table, channel, name)
     return found
@@ -119,7 +127,7 @@ def _look_for(table: Table, wanted: Column, named: str | None) -> TableColumn | 
     if found or named or not wanted.unit.solver:
         return found
     units = {column: column.unit or unit_of(column, channel) for column in table.columns}
-    fitting = [c for c, unit in units.items() if unit and Quantity(1, unit).fits(channel.unit)]
+    fitting = [c for c, unit in units.items() if unit and fits(unit, channel)]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -128,7 +136,7 @@ def _values(table: Table, column: TableColumn, wanted: Column, unit: str | None)
     channel = _channel(wanted)
     head = channel._replace(unit="m")
     stated = unit_of(column, head) or unit
-    if wanted.key == "pressure" and stated and Quantity(1, stated).fits("m"):
+    if wanted.key == "pressure" and stated and fits(stated, head):
         return [WATER_COLUMN * metres for metres in numbers(table, column, head, unit or "")]
     is_bare = not (unit or unit_of(column, channel) or column.unknown_unit)
     if is_bare and wanted.unit.bare:  # a wrong guess would be off by a thousand

@@ -79,10 +79,11 @@ class Duty:
 
     def check_charge(self) -> None:
         """Raise SolverError if the cell's charge is tracked, and leaves the range 0 to 1."""
-        case = self._case
+        if (case := self._case).starting_soc is None:
+            return
         times = np.union1d(self._turning_times, np.linspace(0, self.duration, 4097))
         soc = self.soc(times)
-        if case.starting_soc is None or np.abs(soc - 0.5).max() <= 0.5 + SOC_TOLERANCE:
+        if np.abs(soc - 0.5).max() <= 0.5 + SOC_TOLERANCE:
             return
         is_emptied = soc[np.argmax(np.abs(soc - 0.5) > 0.5 + SOC_TOLERANCE)] < 0
         beyond, extreme = (soc < 0, soc.min()) if is_emptied else (soc > 1, soc.max())

@@ -5,6 +5,7 @@ slows, and the drain's pressure speeds up all that joins it. Flows in a header c
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 from scipy.special import erf
@@ -40,8 +41,7 @@ class PortedManifold(Manifold):
         # The place of the inlet and of the outlet, counted in passes.
         middle, last = (count - 1) / 2, count - 1
         places = {"middle": [middle, middle], "opposite": [0, last], "same_side": [0, 0]}
-        self._places = np.array(places[case.port_position])
-        self._from_ports = np.abs(np.arange(count) - self._places[:, None])
+        self._from_ports = np.abs(np.arange(count) - np.array(places[case.port_position])[:, None])
         self._opened: Floats = (1 - self._from_ports).clip(min=0)  # each tee's part of each port
         # A port's flow arrives along the header, unless it opens onto a tee from the side.
         self._arrivals = self._opened * (not (self._port.is_sideways and count % 2))
@@ -72,7 +72,7 @@ class PortedManifold(Manifold):
             fallen = np.cumsum(np.insert(drops, 0, 0, axis=-1), axis=-1)
             friction += downhill * (fallen - (fallen @ self._opened[side])[..., None])
         inlet, outlet = legs.flux_over_viscosity[self._tees[[0, 1], self._opened.argmax(axis=1)]]
-        ends = self._port.friction(ratio * inlet, ratio * outlet) + self._at_the_ports()
+        ends = self._port.friction(ratio * inlet, ratio * outlet) + self._at_the_ports
 
         supply, drain = self._at_tees(flows)
         in_headers = ends + SUPPLY_REGAIN * supply - DRAIN_MOMENTUM * drain
@@ -91,6 +91,7 @@ class PortedManifold(Manifold):
         """The loss of turning out of the supply into a pass, over the speed in the pass."""
         return SIDE_ENTRY_LOSS * self._area_ratio * np.sqrt(supply_squared)
 
+    @cached_property
     def _at_the_ports(self) -> Floats:
         """Each route's loss at both ports, in dynamic pressures of the whole flow in a header."""
         port, y = self._port, self._pitch * self._from_ports[0]
