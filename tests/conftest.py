@@ -52,6 +52,14 @@ def share_fits(request, monkeypatch, known_fits):
     monkeypatch.setattr(GaussianProcess, "_fit_all", staticmethod(shared))
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from browsers import chromium
+
+    with chromium() as started:
+        yield started
+
+
 @pytest.fixture
 def cli(capfd, monkeypatch, tmp_path):
     """The command, called in this process from a scratch folder."""

@@ -60,6 +60,8 @@ def replace_file(path: Path, content: str | bytes, patience: float = 2.0) -> Non
             stream.write(content.encode() if isinstance(content, str) else content)
             stream.flush()
             os.fsync(stream.fileno())
+        with suppress(OSError):  # a private file stays private
+            draft.chmod(path.stat().st_mode & 0o777 | 0o200)
         for _ in range(round(patience / _PAUSE_SECONDS)):
             with suppress(FileInUseError), changing(path):
                 draft.replace(path)

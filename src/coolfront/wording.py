@@ -1,11 +1,15 @@
 """Small pieces of the sentences that users read."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
+from coolfront.problem.units import is_temperature, is_unit
 from coolfront.problem.variable import Anchors, Value
+
+MOST_DIGITS = 10
 
 _MOST_LISTED = 6
 _SYMBOLS = {"degC": "°C", "degF": "°F", "delta_degC": "K"}
@@ -20,16 +24,26 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
+def file_stem(name: str) -> str:
+    return re.sub(r"\W", "_", name)
+
+
 def symbol(unit: str) -> str:
     return _SYMBOLS.get(unit, unit)
 
 
-def amount(value: Value | None, unit: str = "", digits: int = 4) -> str:
+def decimals_in(unit: str) -> int:
+    """The least that a result needs. Four digits would cut a temperature in kelvin to tenths."""
+    return 2 if is_unit(unit) and is_temperature(unit) else 0
+
+
+def amount(value: Value | None, unit: str = "", digits: int | None = None) -> str:
     if isinstance(value, Anchors):
         return f"{counted(len(value), 'fin')} of {'+'.join(str(len(fin)) for fin in value)} anchors"
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if not isinstance(value, str):
+        digits = digits or 4 + (100 <= abs(value) < 1e4 and decimals_in(unit) > 0)
         rounded = f"{value:.{digits}g}"
         value = f"{value:.0f}" if 10**digits <= abs(float(rounded)) < 1e9 else rounded
     return f"{value} {symbol(unit)}".strip()

@@ -1,44 +1,13 @@
 """The report, in headless Chromium."""
 
-import os
-import shutil
-
 import numpy as np
 import pytest
+from browsers import TAG, cells, traces
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from studies import PLATE, function_study, plate, plate_rows, table_study, write
 
 from coolfront import Study, predict
-
-TAG = "<img src=x onerror=alert(1)></script><b>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if chromium is None and not os.environ.get("CI"):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def opened(browser):
-    """Opens a study's report. Any request, console message or dialog fails the test."""
-    page, trouble = browser.new_page(), []
-    page.on("request", lambda r: r.url.endswith("report.html") or trouble.append(r.url))
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, trouble.append)
-
-    def open_report(study):
-        page.goto((study.out / "report.html").resolve().as_uri())
-        page.wait_for_selector("body[data-drawn]")
-        return page
-
-    yield open_report
-    page.close()
-    assert trouble == []
 
 
 @pytest.fixture(scope="module")
@@ -48,16 +17,6 @@ def searched(tmp_path_factory):
     study.run()
     Image.new("RGB", (30, 20), "red").save(study.out / "cases/0009/field.png")
     return study, study.run()
-
-
-def traces(page, selector):
-    found = page.eval_on_selector(selector, "area => area.data")
-    return {trace.get("name"): trace for trace in found}
-
-
-def cells(page, selector):
-    script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
-    return page.eval_on_selector_all(f"{selector} tbody tr", script)
 
 
 def test_the_sections_are_in_order_and_show_the_runs_of_the_verdict(searched, opened):
@@ -88,15 +47,9 @@ def test_the_map_has_the_forecast_and_greys_out_what_breaks_the_limit(searched, 
     assert np.mean((np.array(beyond["z"]) >= 0) == (true <= 60)) > 0.95
 
 
-def test_a_click_shows_a_run_with_its_pictures(searched, opened):
-    study, verdict = searched
-    page, run = opened(study), next(r for r in verdict.front if r is not verdict.recommended)
-    point = page.locator("#front .plot .trace").nth(-2).locator(".point").first
-    point.scroll_into_view_if_needed()
-    point.hover(force=True)
-    point.click(force=True)
-    expect(page.locator("#details h3")).to_have_text(f"Run {run.id}: front")
-    page.locator("#runs tbody tr").last.click()
+def test_a_run_shows_the_pictures_in_its_folder(searched, opened):
+    page = opened(searched[0])
+    page.locator("#runs .scroll tbody tr").last.click()
     expect(page.locator("#details img")).to_have_js_property("naturalWidth", 30)
 
 
@@ -110,7 +63,7 @@ def test_a_variable_that_does_not_apply_gets_no_value(opened, tmp_path):
     study = Study.load(table_study(tmp_path, rows, header, data, entries))
     assert study.run().recommended.id == "R1"
     page = opened(study)
-    assert [row[5] for row in cells(page, "#runs")[:2]] == ["", "1"]
+    assert [row[5] for row in cells(page, "#runs .scroll")[:2]] == ["", "1"]
     assert page.locator(".sliders output").all_inner_texts()[2:] == ["none", "not used"]
     page.locator("#slider2").fill("1")
     assert page.locator(".sliders output").all_inner_texts()[2:] == ["pins", "4"]
@@ -127,14 +80,14 @@ def test_the_sliders_show_what_predict_gives(searched, opened, tmp_path):
     assert shown == pytest.approx(
         list(vars(expected.forecast.intervals["t_max"]).values()), rel=0.01
     )
-    assert chance == "<1 %"
+    assert chance == "<1%"
 
 
 def test_every_run_sorts_by_any_column(searched, opened):
     page = opened(searched[0])
     for descending in (False, True):
         page.locator("#runs th button", has_text="dp").click()
-        drops = [row[5] for row in cells(page, "#runs")]
+        drops = [row[5] for row in cells(page, "#runs .scroll")]
         known = [float(drop) for drop in drops if drop]
         assert (len(drops), drops[-1]) == (9, "")
         assert known == sorted(known, reverse=descending)
@@ -151,8 +104,8 @@ def test_it_fits_a_phone_and_a_sheet_of_paper(searched, opened):
     page.wait_for_function(f"() => {widest} <= 680")
 
 
-def test_many_variables_move_two_at_a_time_and_many_runs_show_on_request(opened, tmp_path):
-    designs = np.random.default_rng(0).random((210, 5)).round(3)
+def test_many_variables_move_two_at_a_time(opened, tmp_path):
+    designs = np.random.default_rng(0).random((40, 5)).round(3)
     variables = "".join(f"{name} = {{ range = [0, 1] }}\n" for name in "abcde")
     entries = f'[variables]\n{variables}[responses]\ny = {{ goal = "max" }}\n'
     rows = np.column_stack([designs, designs @ [5, 4, 3, 2, 0]]).tolist()
@@ -173,9 +126,6 @@ def test_many_variables_move_two_at_a_time_and_many_runs_show_on_request(opened,
     )
     shares = [float(share.removesuffix(" %")) for _, share in cells(page, ".effects")]
     assert shares == pytest.approx(100 * np.array([25, 16, 9, 4, 0]) / 54, abs=7)
-    assert len(cells(page, "#runs")) == 200
-    page.locator("#runs > button").click()
-    assert len(cells(page, "#runs")) == 210
 
 
 def test_users_text_stays_text(opened, tmp_path):
@@ -189,7 +139,7 @@ def test_users_text_stays_text(opened, tmp_path):
     page = opened(study)
     assert page.title() == page.locator("h1").inner_text() == TAG
     assert page.locator("#front .xtitle").text_content() == f"{TAG} [Pa]"
-    assert cells(page, "#runs")[0][0] == f"{TAG}R1"
+    assert cells(page, "#runs .scroll")[0][0] == f"{TAG}R1"
     assert page.locator("img").count() == 0
     assert "<img" not in verdict._repr_html_()
 

@@ -13,6 +13,7 @@ from coolfront.analysis.corners import unchecked
 from coolfront.analysis.evidence.repeats import scatter
 from coolfront.analysis.outranking import against_by_tests, against_by_the_finer_mesh
 from coolfront.analysis.selection import select
+from coolfront.analysis.standings import refusal_of_the_pick
 from coolfront.arrays import Floats
 from coolfront.data.run import Run, results_of
 from coolfront.problem.problem import Problem
@@ -21,7 +22,15 @@ from coolfront.surrogates.base import LEAST_DESIGNS
 from coolfront.wording import amount, gap, listed
 
 Kind = Literal[
-    "unchecked", "disagreement", "suspect", "placeholder", "scatter", "corners", "tests", "finer"
+    "unchecked",
+    "disagreement",
+    "suspect",
+    "placeholder",
+    "scatter",
+    "corners",
+    "tests",
+    "finer",
+    "pick",
 ]
 
 # A result that is this many times further from the other runs than they span stands alone.
@@ -52,6 +61,8 @@ def find_cautions(
         *_untested(assessment),
         *(_doubted(assessment, run) or _may_be_a_fluke(assessment, run, skill)),
     ]
+    if assessment.dataset.pick not in (None, run.id):
+        found.insert(0, ("pick", refusal_of_the_pick(assessment)))
     found += [("tests", text) for text in against_by_tests(assessment, run)]
     found += [("finer", text) for text in against_by_the_finer_mesh(assessment, run)]
     following = [name for name, r in assessment.problem.limits.items() if r.of_baseline]

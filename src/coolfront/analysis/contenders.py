@@ -22,13 +22,14 @@ _TESTED_NEARBY = 0.01
 class Contenders:
     """`runs` has one run for each design, and `worst` its results over all of that design's runs.
 
-    In `worst`, each limited response has its `scattered` key. `overruled` is as in `Selection`.
+    In `worst`, each limited response has its `scattered` key. The last two are as in `Selection`.
     """
 
     credible: list[Run]
     runs: list[Run]
     worst: dict[str, Floats]
     overruled: dict[str, str]
+    stand_ins: dict[str, str]
 
     @classmethod
     def of(cls, evidence: Evidence, held_off: Collection[str], presuming: bool) -> Self:
@@ -40,20 +41,23 @@ class Contenders:
         # A row that the simulator has not borne out says nothing of a design, unless it is trusted.
         credible = [run for run in done if run.id in eligible or run.trusted]
         if not credible:
-            return cls([], [], {}, {})
+            return cls([], [], {}, {}, {})
         designs, results = evidence.dataset.designs(credible), judged(evidence, credible)
         is_candidate = problem.admits(designs) & [run.id in eligible for run in credible]
         members = defaultdict(list)
         for row, group in enumerate(problem.space.groups(designs)):
             members[group].append(row)
         chosen = {
-            _representative(problem, credible, candidates): rows
+            _representative(evidence, credible, candidates): rows
             for rows in members.values()
             if (candidates := [row for row in rows if is_candidate[row]])
         }
         order = sorted(chosen)
         worst = {key: values[order] for key, values in results.items()}
-        contenders = cls(credible, [credible[row] for row in order], worst, {})
+        stand_ins = {
+            credible[o].id: credible[row].id for row in order for o in chosen[row] if o != row
+        }
+        contenders = cls(credible, [credible[row] for row in order], worst, {}, stand_ins)
         names = [*problem.goals, *map(scattered, problem.limits)]
         for place, row in enumerate(order):
             for other in (other for other in chosen[row] if other != row):
@@ -93,13 +97,19 @@ def _witnesses(evidence: Evidence, held_off: Collection[str], sites: Floats) -> 
     return [r for r, x in zip(runs, distances, strict=True) if x <= _TESTED_NEARBY * r.trusted]
 
 
-def _representative(problem: Problem, runs: list[Run], rows: list[int]) -> int:
-    """Of a design's runs, the one to show: a table's before the simulator's, then the worst."""
+def _representative(evidence: Evidence, runs: list[Run], rows: list[int]) -> int:
+    """Of a design's runs, the one to show: the user's pick, else a table's, and then the worst."""
+    problem = evidence.problem
 
     def flattery(row: int) -> tuple[float, ...]:
         run = runs[row]
         costs = [-goal.sign * run.results[name] for name, goal in problem.goals.items()]
         slacks = [float(r.slack(run.results[n])) for n, r in problem.limits.items()]
-        return not run.is_a_row, *costs, *slacks
+        return (
+            not (run.feasible and run.id == evidence.dataset.pick),
+            not run.is_a_row,
+            *costs,
+            *slacks,
+        )
 
     return rows[0] if len(rows) == 1 else min(rows, key=flattery)

@@ -42,13 +42,14 @@ def corner_checks(assessment: Assessment, is_last: bool) -> Outstanding:
         return []
     if (first := probes(assessment)) or not is_last:
         return first
-    run = assessment.selection.pick
-    if run is None or not run.feasible or fails_at(problem, run):
-        return []
-    failures = sum(bool(fails_at(problem, other)) for other in done)
-    if run is assessment.selection.closest and failures >= _MOST_HOPELESS_CHECKS:
-        return []
-    return [(run, at) for at in unchecked(assessment, run) if not run.has_asked(at)]
+    selection, chosen = assessment.selection, assessment.dataset.chosen
+    is_hopeless = sum(bool(fails_at(problem, other)) for other in done) >= _MOST_HOPELESS_CHECKS
+    # The user's own pick is checked even where it is forecast to fail, since it may yet hold.
+    for run in (chosen, selection.recommended if is_hopeless else selection.pick):
+        is_open = run and run.feasible and not fails_at(problem, run)
+        if run and is_open and (corners := unchecked(assessment, run)):
+            return [(run, at) for at in corners if not run.has_asked(at)]
+    return []
 
 
 def own_trials(assessment: Assessment, designs: list[Design]) -> list[Trial]:

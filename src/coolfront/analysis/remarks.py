@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import compress
 
 from coolfront.analysis.assessment import Assessment
+from coolfront.analysis.standings import refusal_of_the_pick
 from coolfront.search.strategies.sample import needs_first_runs
 from coolfront.wording import counted, gap, listed
 
@@ -29,7 +30,8 @@ def remarks(assessment: Assessment, unskilled: dict[str, float]) -> list[str]:
 
 
 def _on_targets(assessment: Assessment) -> Iterator[str]:
-    problem, pick = assessment.problem, assessment.selection.recommended
+    problem, selection = assessment.problem, assessment.selection
+    pick = selection.knee or selection.recommended
     misses = [
         f"{name} misses its target by {gap(short, problem.unit_of(name))}"
         for name, goal in problem.targets.items()
@@ -120,7 +122,11 @@ def _on_the_model(assessment: Assessment, unskilled: dict[str, float]) -> Iterat
 def _on_the_pick(assessment: Assessment) -> Iterator[str]:
     """Why runs are not recommended."""
     problem, selection = assessment.problem, assessment.selection
-    done = assessment.dataset.having("done")
+    done, pick = assessment.dataset.having("done"), assessment.dataset.pick
+    if selection.knee and selection.knee is not selection.recommended:
+        yield f"Run {pick} is your own pick. Without it, run {selection.knee.id} is recommended."
+    elif pick is not None and selection.recommended is None:
+        yield refusal_of_the_pick(assessment)
     admitted = problem.admits(assessment.dataset.designs(done))
     if outside := [run.id for run, ok in zip(done, admitted, strict=True) if not ok]:
         yield (
@@ -141,7 +147,7 @@ def _on_the_pick(assessment: Assessment) -> Iterator[str]:
     if selection.overruled:
         pairs = [f"{run_id} (run {other})" for run_id, other in selection.overruled.items()]
         yield f"Not recommended, as another run of the same design breaks a limit: {listed(pairs)}."
-    if thin := [run.id for run in selection.within_error]:
+    if thin := [run.id for run in selection.within_error if run is not selection.recommended]:
         yield (
             f"{counted(len(thin), 'run')} kept off the front, for meeting a limit by less than "
             f"the possible error: {listed(thin)}."

@@ -1,6 +1,6 @@
 """The front of the simulated runs, and the one to build."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from coolfront.analysis.contenders import Contenders
 from coolfront.analysis.evidence.evidence import Evidence
-from coolfront.arrays import Floats, Indices
+from coolfront.arrays import Floats, Indices, Mask
 from coolfront.data.run import Run, results_of
 from coolfront.problem.problem import Problem, Results, spreads
 from coolfront.problem.response import sizes
@@ -28,6 +28,9 @@ class Selection:
     each run that meets the limits itself, a run of its design that does not. `within_error` holds
     the runs that were passed over because they keep a limit by less than its possible error.
     `unconfirmed` is a table's row that would be recommended, had the simulator borne it out.
+    `holding` has the ids of the runs that meet the limits on all the evidence, and `stand_ins` the
+    run that stands for each repeat of a design. If the user's own pick is recommended, `knee` is
+    the run that would have been.
     """
 
     front: list[Run] = field(default_factory=list)
@@ -39,6 +42,9 @@ class Selection:
     overruled: dict[str, str] = field(default_factory=dict)
     within_error: list[Run] = field(default_factory=list)
     unconfirmed: Run | None = None
+    holding: Collection[str] = ()
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    knee: Run | None = None
 
     @property
     def pick(self) -> Run | None:
@@ -56,7 +62,7 @@ def select(evidence: Evidence, held_off: Collection[str]) -> Selection:
 
 def _select(evidence: Evidence, held_off: Collection[str], presuming: bool) -> Selection:
     problem, contenders = evidence.problem, Contenders.of(evidence, held_off, presuming)
-    runs, results, overruled = contenders.runs, contenders.worst, contenders.overruled
+    runs, results = contenders.runs, contenders.worst
     if not runs:
         return Selection()
     known = results_of(contenders.credible, problem.responses)
@@ -66,32 +72,44 @@ def _select(evidence: Evidence, held_off: Collection[str], presuming: bool) -> S
     def tightest(row: int) -> dict[str, float]:
         return {name: float(results[scattered(name)][row]) for name in problem.limits}
 
-    if not (holds := margins >= 0).any():
+    holds = margins >= 0
+    holding = {run.id for run in compress(runs, holds)}
+    found = Selection(
+        overruled=contenders.overruled, holding=holding, stand_ins=contenders.stand_ins
+    )
+    if not holding:
         if any(run.feasible and run.id in held_off for run in evidence.dataset.runs):
-            return Selection(overruled=overruled)
+            return found
         row = int(margins.argmax())
-        return Selection(closest=runs[row], tightest=tightest(row), overruled=overruled)
+        return replace(found, closest=runs[row], tightest=tightest(row))
+    chosen = next((n for n in np.flatnonzero(holds) if runs[n].id == evidence.dataset.pick), None)
     if not (problem.goals or problem.limits):
-        return Selection()
+        return found if chosen is None else replace(found, recommended=runs[chosen])
     with_errors = problem.allowing_for(results, evidence.open_errors(runs))
     sure_margins = _margins(problem, with_errors, scales)
     is_sure = sure_margins >= 0
-    passed_over = list(compress(runs, holds & ~is_sure)) if is_sure.any() else []
     rows = np.flatnonzero(is_sure if is_sure.any() else holds)
-    own = {key: values[rows] for key, values in results.items()}
     if problem.goals:
-        front, best, thin, safer = _trade_off(problem, own, margins[rows], known, scales)
+        own = {key: values[rows] for key, values in results.items()}
+        front, best, best_of = _trade_off(problem, own, margins[rows], known)
     else:
-        best = int(sure_margins[rows].argmax())
-        front, thin, safer = [best], False, None
-    return Selection(
-        [runs[row] for row in rows[front]],
-        runs[rows[best]],
+        best, best_of = int(sure_margins[rows].argmax()), None
+        front = [best]
+    row = int(rows[best] if chosen is None else chosen)
+    is_roomy = _has_room(problem, results, row, known, scales)
+    # With tolerances, the corners say how much room is enough.
+    thin, safer = bool(problem.goals) and not is_roomy[row] and not problem.toleranced, None
+    if thin and best_of and len(roomy := np.flatnonzero(is_roomy[rows])):
+        safer = runs[rows[best_of(roomy)]]
+    return replace(
+        found,
+        front=[runs[n] for n in rows[front]],
+        recommended=runs[row],
         thin=thin,
-        safer=None if safer is None else runs[rows[safer]],
-        tightest=tightest(rows[best]),
-        overruled=overruled,
-        within_error=passed_over,
+        safer=safer,
+        tightest=tightest(row),
+        within_error=list(compress(runs, holds & ~is_sure)) if is_sure.any() else [],
+        knee=None if chosen is None else runs[rows[best]],
     )
 
 
@@ -100,9 +118,9 @@ def _margins(problem: Problem, results: Results, scales: dict[str, float]) -> Fl
 
 
 def _trade_off(
-    problem: Problem, results: Results, margins: Floats, known: Results, scales: dict[str, float]
-) -> tuple[list[int], int, bool, int | None]:
-    """Of feasible results: the front, its knee, whether that one's margin is thin, and a safer."""
+    problem: Problem, results: Results, margins: Floats, known: Results
+) -> tuple[list[int], int, Callable[[Indices], int]]:
+    """Of feasible results: the front, its knee, and a way to find the best of some of the rows."""
     costs, goals = problem.costs(results), problem.goals
     noise = np.column_stack([goal.noise(results[n], known[n]) for n, goal in goals.items()])
     front = resolved_front(costs, noise, margins)
@@ -114,17 +132,22 @@ def _trade_off(
     choice = rows[resolved_front(traded[rows], noise[rows][:, is_open], margins[rows])]
     scale = traded[choice if trades else front]
     best = int(choice[knee(traded[choice], weights, margins[choice], scale)])
+
+    def best_of(some: Indices) -> int:
+        some = some[_nearest_the_targets(problem, costs[some], costs[front])]
+        return int(some[distances_to_ideal(traded[some], scale, weights).argmin()])
+
+    return sorted({*front.tolist(), best}), best, best_of
+
+
+def _has_room(
+    problem: Problem, results: Results, pick: int, known: Results, scales: dict[str, float]
+) -> Mask:
     local = dict(scales)
     for name in (name for name in scales if not is_temperature(problem.unit_of(name))):
         # Where a response spans decades, its span says little about what is close to the limit.
-        local[name] = min(scales[name], float(sizes(results[name][best], known[name])) or np.inf)
-    roomy = np.flatnonzero(problem.margin(results, local) >= _THIN)
-    # With tolerances, the corners say how much room is enough.
-    thin, safer = best not in roomy and not problem.toleranced, None
-    if thin and len(roomy):
-        roomy = roomy[_nearest_the_targets(problem, costs[roomy], costs[front])]
-        safer = int(roomy[distances_to_ideal(traded[roomy], scale, weights).argmin()])
-    return sorted({*front.tolist(), best}), best, thin, safer
+        local[name] = min(scales[name], float(sizes(results[name][pick], known[name])) or np.inf)
+    return problem.margin(results, local) >= _THIN
 
 
 def _nearest_the_targets(problem: Problem, costs: Floats, front: Floats) -> Indices:

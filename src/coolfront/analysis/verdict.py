@@ -1,6 +1,7 @@
 """Everything that can be said of a study at one moment."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -15,6 +16,7 @@ from coolfront.analysis.outstanding import corner_checks, finer_checks, missing_
 from coolfront.analysis.remarks import remarks
 from coolfront.analysis.selection import Selection
 from coolfront.analysis.service import Service
+from coolfront.analysis.standings import Standing, standings
 from coolfront.data.run import Run, results_of
 from coolfront.data.suggestion import Suggestion
 from coolfront.data.trial import PLANNED
@@ -41,6 +43,7 @@ class Verdict:
     spent: int
     runs: list[Run]
     selection: Selection
+    standings: dict[str, Standing]
     baseline: Run | None
     next: list[Suggestion]
     suspect: dict[str, str]
@@ -65,6 +68,10 @@ class Verdict:
     # Where a `run` has put these two: under other names, if another program held the old ones.
     next_file: Path | None = None
     report_file: Path | None = None
+    # The model that `fit` has saved for the same runs. `predict` uses it, so the report does too.
+    fitted: Forecaster | None = None
+    # Whether the runs come from a built-in model, which can draw any of them.
+    has_a_model: bool = False
 
     @classmethod
     def of(
@@ -99,6 +106,7 @@ class Verdict:
             spent=dataset.returned,
             runs=list(dataset.runs),
             selection=assessment.selection,
+            standings=standings(assessment),
             baseline=next((run for run in dataset.runs if run.id == baseline), None),
             next=upcoming,
             suspect={run_id: suspect.reason for run_id, suspect in assessment.suspects.items()},
@@ -135,7 +143,7 @@ class Verdict:
 
     @property
     def recommended(self) -> Run | None:
-        """The knee of the simulated, feasible front."""
+        """The user's own pick, or else the knee of the simulated, feasible front."""
         return self.selection.recommended
 
     @property
@@ -160,11 +168,20 @@ class Verdict:
         """The run that there is most to say about."""
         return self.selection.pick or next((r for r in self.runs if r.results), None)
 
+    def beside(self, saved: Forecaster) -> Self:
+        """With the model that `predict` uses, where `fit` has made that another."""
+        own, other = (
+            {key: surrogate.to_data() for key, surrogate in model.surrogates.items()}
+            for model in (self.model or saved, saved)
+        )
+        return self if json.dumps(own) == json.dumps(other) else replace(self, fitted=saved)
+
     def landscape(self) -> Landscape | None:
         """The model around the `focus`. It takes a while, so only the report asks for it."""
-        if self.model is None or self.focus is None or not self.model.scan_points:
+        model = self.fitted or self.model
+        if model is None or self.focus is None or not model.scan_points or self.state == "running":
             return None
-        return Landscape.of(self.model, self.focus.design, self.scan, self.seed)
+        return Landscape.of(model, self.focus.design, self.scan, self.seed)
 
     def growth(self) -> dict[int, float]:
         """By the place of each run that added to the front, today's hypervolume reached by then."""

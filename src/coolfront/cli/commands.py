@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -165,11 +166,39 @@ def status(study: StudyPath, out: Out = None, as_json: AsJson = False) -> None:
         terminal.show_verdict(verdict)
 
 
+@app.command("open")
+def open_page(
+    given: Annotated[
+        Path, Argument(metavar="[STUDY or TABLE]", help="A study, a table, or a folder for one.")
+    ] = Path(),
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    out: Out = None,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="[default: a free one]", show_default=False)
+    ] = 0,
+    browser: Annotated[bool, Option(help="Start a browser.")] = True,
+) -> None:
+    """Work on a study, or start one from a table, in a page on this machine."""
+    from coolfront.web.server import serve
+    from coolfront.web.workspace import Workspace
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        print("Ctrl-C closes the page. A run that it started goes on.", file=sys.stderr)
+
+    with suppress(KeyboardInterrupt):
+        serve(Workspace.of(given, out, sheet, encoding), port, browser, announce)
+
+
 @app.command()
 def simulate(
     study: StudyPath,
     settings: Annotated[
         Names, Option("--set", metavar="NAME=VALUE,...", help="Set inputs.")
+    ] = None,
+    run_id: Annotated[
+        str | None, Option("--run", metavar="ID", help="Draw a run that has been made.")
     ] = None,
     condition: Annotated[
         str | None, Option(metavar="NAME", help="The operating point [default: the first].")
@@ -186,7 +215,7 @@ def simulate(
     from coolfront.study.assignments import split_assignments
 
     simulation = Study.load(study, out).simulate(
-        split_assignments(settings or []), mesh_study=mesh_study, condition=condition
+        split_assignments(settings or []), mesh_study=mesh_study, condition=condition, run=run_id
     )
     if as_json:
         _print_json(simulation.to_json())

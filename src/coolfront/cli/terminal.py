@@ -20,12 +20,13 @@ from coolfront.analysis.verdict import Verdict
 from coolfront.problem.problem import Problem
 from coolfront.progress import Progress, Watcher
 from coolfront.report import summary, tables
+from coolfront.report.figures import Figures
 from coolfront.report.tables import Grid
 from coolfront.study.results.folder import MODEL_FOLDER, NETWORKS_FOLDER
 from coolfront.study.single import Simulation
 from coolfront.surrogates.forecaster import Forecast
 from coolfront.surrogates.kinds import kind_for
-from coolfront.wording import amount, described, gap
+from coolfront.wording import amount, described, gap, percent
 
 
 @contextmanager
@@ -64,7 +65,7 @@ def show_verdict(verdict: Verdict) -> None:
         console.print(_table(margins))
     for sentence in summary.standing(verdict):
         console.print(sentence)
-    if corners := tables.corners(verdict):
+    if corners := tables.corners(verdict, verdict.selection.pick):
         console.print(_table(corners))
     for sentence in summary.confidence(verdict):
         console.print(sentence)
@@ -74,7 +75,7 @@ def show_verdict(verdict: Verdict) -> None:
     for number, suggestion in enumerate(verdict.next, start=1):
         why = summary.why(problem, suggestion)
         console.print(f"  {number}. {described(problem, suggestion.design)}: {why}")
-        _show_forecast(console, problem, suggestion.forecast)
+        _show_forecast(console, Figures.of(problem, verdict.runs), suggestion.forecast)
     if verdict.scan:
         console.print(f"\n{summary.scan_tally(verdict.scan)}")
     for equation in summary.equations({name: [score] for name, score in verdict.models.items()}):
@@ -159,18 +160,20 @@ def show_layouts(trials: list[dict[str, Any]]) -> None:
 def show_predictions(problem: Problem, predictions: list[Prediction]) -> None:
     console = _console()
     console.print("Forecasts with 90 % intervals. None of these has been simulated.", style="bold")
-    how = "unlike" if problem.space.image else "beyond"
+    how, figures = "unlike" if problem.space.image else "beyond", Figures.of(problem)
     for prediction in predictions:
         beyond = f" ({how} the runs: take care)" * prediction.extrapolates
         console.print(f"  {prediction.id}: {described(problem, prediction.design)}{beyond}")
-        _show_forecast(console, problem, prediction.forecast)
+        _show_forecast(console, figures, prediction.forecast)
         if prediction.share is not None:
-            console.print(f"     {prediction.share:.0%} of parts within the limits", style="dim")
+            console.print(
+                f"     {percent(prediction.share)} of parts within the limits", style="dim"
+            )
 
 
-def _show_forecast(console: Console, problem: Problem, forecast: Forecast | None) -> None:
-    headings, cells = tables.forecast_headings(problem), tables.forecast_cells(problem, forecast)
-    pairs = zip(headings, cells, strict=True)
+def _show_forecast(console: Console, figures: Figures, forecast: Forecast | None) -> None:
+    cells = tables.forecast_cells(figures, forecast)
+    pairs = zip(tables.forecast_headings(figures.problem), cells, strict=True)
     if text := ", ".join(f"{heading} {cell}" for heading, cell in pairs if cell):
         console.print(Padding(f"forecast {text}", (0, 0, 0, 5), expand=False), style="dim")
 

@@ -37,7 +37,8 @@ class TrainingRows:
 class Dataset:
     """`tables` names the sources beside the reference. `left_out` holds the designs that the
     user's own filters removed, of which `written_off` had cost budget. `finer` holds the runs on a
-    finer mesh. A recommendation needs one if `finer_check` is "required".
+    finer mesh. A recommendation needs one if `finer_check` is "required". `pick` is the id of
+    the run that the user has chosen.
     """
 
     problem: Problem
@@ -49,9 +50,14 @@ class Dataset:
     guides: Sequence[GuideData] = ()
     finer: Sequence[Run] = ()
     finer_check: Literal["required", "automatic"] | None = None
+    pick: str | None = None
     tests: Tests = field(default_factory=Tests)
     # The tests that are too far from the simulator to be used, each with the simulator's value.
     doubted_tests: Sequence[tuple[Measurement, float]] = ()
+
+    @property
+    def chosen(self) -> Run | None:
+        return next((run for run in self.runs if run.id == self.pick), None)
 
     def having(self, status: Status) -> list[Run]:
         return [run for run in self.runs if run.status == status]

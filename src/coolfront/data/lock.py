@@ -4,9 +4,11 @@
 file, created exclusively, that names its host and process and carries its heartbeat.
 """
 
+import os
+import signal
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -76,6 +78,19 @@ class StudyLock:
     def is_taken_here(self) -> bool:
         owner = self._lease.owner
         return bool(owner and _host(owner.hostname) == socket.gethostname()) and self.is_taken()
+
+    def interrupt_holder(self) -> None:
+        """As Ctrl-C would. A process number may have been reused, so it must have our lock open."""
+        if not (owner := self._lease.owner) or not self.is_taken():
+            return
+        lock = (self._directory / LOCK_FILE).resolve()
+        with suppress(psutil.Error):
+            if _host(owner.hostname) == socket.gethostname() and owner.pid != os.getpid():
+                holder = psutil.Process(owner.pid)
+                if any(Path(file.path) == lock for file in holder.open_files()):
+                    holder.send_signal(signal.SIGINT if psutil.POSIX else signal.SIGTERM)
+                    return
+        raise CoolfrontError(f"Another coolfront{self._holder()} runs this study. Stop it there.")
 
     @contextmanager
     def _claimed(self, notify: Callable[[str], None]) -> Iterator[None]:

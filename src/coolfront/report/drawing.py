@@ -1,7 +1,6 @@
 """What the matplotlib pictures share."""
 
 import io
-import re
 
 from matplotlib.figure import Figure
 
@@ -16,7 +15,3 @@ def png(figure: Figure, dpi: int = 110) -> bytes:
 def plain(text: str) -> str:
     """matplotlib reads mathematics between dollar signs."""
     return text.replace("$", r"\$")
-
-
-def file_stem(name: str) -> str:
-    return re.sub(r"\W", "_", name)

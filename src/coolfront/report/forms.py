@@ -77,6 +77,8 @@ def _run_json(verdict: Verdict, run: Run) -> dict[str, Any]:
     fields = ("id", "role", "status", "design", "results", "feasible", "why", "failure")
     written = {name: getattr(run, name) for name in fields} | forecast_json(run.forecast)
     found = run.known(problem) if run.status == "partial" else run.results
+    written["standing"] = verdict.standings[run.id].state
+    written["why_not"] = verdict.standings[run.id].reason or None
     written["results"] = finite({name: found[name] for name in problem.responses if name in found})
     if run.corrected:
         written["corrected"] = {key: asdict(interval) for key, interval in run.corrected.items()}

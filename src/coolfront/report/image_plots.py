@@ -10,13 +10,14 @@ from matplotlib.figure import Figure
 
 from coolfront.files import replace_file
 from coolfront.problem.quantities import Quantities
-from coolfront.report.drawing import BLUE, PALE, file_stem, plain, png
+from coolfront.report.drawing import BLUE, PALE, plain, png
 from coolfront.report.summary import headings
 from coolfront.surrogates.forecaster import Forecaster
 from coolfront.surrogates.image.split import TEST
 from coolfront.surrogates.image.surrogate import ImageSurrogate
 from coolfront.surrogates.image.trained import TrainedNetwork
 from coolfront.surrogates.image.training_set import ImageDataset, ImageTrainingSet
+from coolfront.wording import file_stem
 
 _BAND = np.array([0.005, 0.995])
 _GALLERY = (2, 4)

@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 
 from coolfront.analysis.models.architectures import ArchitectureSearch
 from coolfront.files import replace_file
-from coolfront.report.drawing import file_stem, plain, png
+from coolfront.report.drawing import plain, png
 from coolfront.surrogates.network.selection import ACTIVATIONS, Candidate
 from coolfront.tables import render_csv
+from coolfront.wording import file_stem
 
 
 def write_search(name: str, search: ArchitectureSearch, folder: Path) -> None:

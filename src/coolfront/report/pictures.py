@@ -2,7 +2,9 @@
 
 import io
 from base64 import b64encode
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -10,22 +12,53 @@ from PIL import Image, ImageOps
 
 from coolfront.analysis.verdict import Verdict
 from coolfront.data.run import Run
+from coolfront.problem.problem import Problem
+from coolfront.problem.quantities import digest
+from coolfront.problem.service import Scenario
+from coolfront.wording import file_stem
 
 _SUFFIXES = (".png", ".jpg", ".jpeg")
-_MOST_A_RUN = 4
+_MOST_A_RUN = 12
 _MOST_RUNS = 150
 _MOST_CHARACTERS = 8_000_000
 _LONGEST_SIDE = 900
 
 
-def run_pictures(verdict: Verdict, out: Path) -> dict[str, list[str]]:
-    """By run id: the recommended run's, the front's, then the others', while there is room."""
+@dataclass(frozen=True)
+class Gallery:
+    """A run's pictures as data addresses, and a sentence on any that there was no room for."""
+
+    shown: Sequence[str] = ()
+    others: str = ""
+    can_be_drawn: bool = False
+
+
+def drawn_folder(problem: Problem, run: Run, scenario: Scenario) -> Path:
+    """Where `simulate --run` draws it. A table's row may be edited, so the name has its inputs."""
+    inputs = digest(problem.inputs(run.design, scenario))[:8]
+    return Path("simulations", f"run-{file_stem(run.id)[:40]}-{inputs}")
+
+
+def galleries(verdict: Verdict, out: Path, within: Sequence[Path] = ()) -> dict[str, Gallery]:
+    """By run id: the recommended run's, the front's, then the others', while there is room.
+
+    With `within`, no picture is read from outside those folders.
+    """
     first = [verdict.selection.pick] if verdict.selection.pick else []
     runs = {run.id: run for run in (*first, *verdict.front, *verdict.runs[::-1])}
+    drawn = any(out.glob("simulations/run-*"))
     found, room = {}, _MOST_CHARACTERS
-    for run in list(runs.values())[:_MOST_RUNS]:
-        if room > 0 and (pictures := _pictures_of(verdict, run, out)):
-            found[run.id], room = pictures, room - sum(map(len, pictures))
+    for place, run in enumerate(runs.values()):
+        paths = _solver_pictures(verdict.problem, run, out, drawn)
+        most = _MOST_A_RUN * (room > 0 and place < _MOST_RUNS)
+        files = [*(_own_pictures(verdict.problem, run) if most else []), *paths[:most]]
+        shown = [address for f in files if _is_within(f, within) for address in embedded(f)]
+        room -= sum(map(len, shown))
+        others = ""
+        if rest := paths[most:]:
+            others = f"{len(rest)} more in {rest[0].parent.relative_to(out).as_posix()}"
+        is_drawable = verdict.has_a_model and bool(run.results) and not paths
+        found[run.id] = Gallery(shown, others, is_drawable)
     return found
 
 
@@ -39,15 +72,25 @@ def embedded(path: Path | IO[bytes]) -> list[str]:
     return []
 
 
-def _pictures_of(verdict: Verdict, run: Run, out: Path) -> list[str]:
-    folders = {solve.folder for solve in run.stored}
-    paths = [
+def _solver_pictures(problem: Problem, run: Run, out: Path, any_drawn: bool) -> list[Path]:
+    """A picture that was drawn again stands once."""
+    solves = sorted(solve.folder for solve in run.stored if solve.folder)
+    drawn = [drawn_folder(problem, run, at) for at in problem.scenarios if any_drawn]
+    folders = [out / name for name in drawn if (out / name).is_dir()] or [out / f for f in solves]
+    return [
         path
-        for folder in sorted(filter(None, folders))
-        for path in sorted((out / folder).glob("*"))
+        for folder in folders
+        for path in sorted(folder.glob("*"))
         # A link may lead to a file that was never meant for a report.
         if path.suffix.lower() in _SUFFIXES and not path.is_symlink()
     ]
-    variables = verdict.problem.variables
-    own = [file for name, x in run.design.items() for file in variables[name].pictures(x)]
-    return [address for file in own + paths[:_MOST_A_RUN] for address in embedded(file)]
+
+
+def _own_pictures(problem: Problem, run: Run) -> list[Path | IO[bytes]]:
+    return [file for name, x in run.design.items() for file in problem.variables[name].pictures(x)]
+
+
+def _is_within(file: Path | IO[bytes], folders: Sequence[Path]) -> bool:
+    if not (folders and isinstance(file, Path)):
+        return True
+    return any(file.resolve().is_relative_to(folder.resolve()) for folder in folders)

@@ -10,6 +10,7 @@ from coolfront.data.suggestion import Suggestion
 from coolfront.problem.problem import Problem
 from coolfront.problem.service import scattered
 from coolfront.problem.units import is_temperature
+from coolfront.report.figures import Figures
 from coolfront.search.scan import Scan
 from coolfront.surrogates.scoring import Score
 from coolfront.wording import amount, counted, described, gap, listed, percent, symbol
@@ -152,7 +153,8 @@ def _thin_margin(verdict: Verdict) -> str | None:
     if (run := verdict.selection.safer) is None:
         return "The margin is thin, and no run has a comfortable one."
     problem = verdict.problem
-    limited = ", ".join(f"{n} {amount(run.judged[n], problem.unit_of(n))}" for n in problem.limits)
+    figures = Figures.of(problem, verdict.runs)
+    limited = ", ".join(f"{n} {figures.quantity(n, run.judged[n])}" for n in problem.limits)
     design = described(problem, run.design)
     return f"The margin is thin. Safer is run {run.id}: {design} ({limited})."
 
@@ -222,8 +224,8 @@ def headings(problem: Problem, names: Iterable[str]) -> list[str]:
     return [heading(problem, name) for name in names]
 
 
-def state_of(run: Run) -> str:
-    return "feasible" if run.feasible else "breaks a limit" if run.results else run.status
+def state_of(verdict: Verdict, run: Run) -> str:
+    return verdict.standings[run.id].state + ", suspect" * (run.id in verdict.suspect)
 
 
 def remark(verdict: Verdict, run: Run) -> str:

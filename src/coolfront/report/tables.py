@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 from coolfront.analysis.guidance import FOLLOWED
 from coolfront.analysis.verdict import Verdict
 from coolfront.data.run import Run
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
+from coolfront.report.figures import Figures
 from coolfront.report.summary import error, heading, headings, state_of, why
 from coolfront.search.scan import Scan
-from coolfront.surrogates.forecaster import Forecast, Interval
+from coolfront.surrogates.forecaster import Forecast
 from coolfront.surrogates.scoring import Score
 from coolfront.wording import amount, gap, listed, percent, symbol
 
@@ -30,14 +32,18 @@ def margins(verdict: Verdict) -> Grid | None:
     run, baseline = verdict.selection.pick, verdict.baseline
     if run is None:
         return None
+    figures = Figures.of(verdict.problem, verdict.runs)
     compared = [baseline] if baseline and baseline.results else []
     rows, bands, finer = [], verdict.bands.get(run.id, {}), verdict.finer.get(run.id, {})
     given = {"corrected by tests": run.corrected, "finer mesh": finer, "model error": bands}
     titles = [title for title, found in given.items() if found]
     for name, response in verdict.problem.responses.items():
         unit, value = verdict.problem.unit_of(name), run.results[name]
+        shown = partial(figures.quantity, name)
         bounds = ((">=", response.min), ("<=", response.max))
-        limit = " and ".join(f"{sign} {amount(x, unit)}" for sign, x in bounds if x is not None)
+        limit = " and ".join(
+            f"{sign} {figures.setting(name, x)}" for sign, x in bounds if x is not None
+        )
         margin = ""
         if (tightest := verdict.service.margins.get(name)) is not None:
             short = response.margin - tightest.spare
@@ -46,37 +52,42 @@ def margins(verdict: Verdict) -> Grid | None:
             margin += f" at {tightest.condition}" if tightest.condition else ""
             keys = verdict.problem.keys_of(name).values()
             own = [x[key] for key in keys for x in (run.judged, finer) if x]
-            if all(amount(tightest.value) != amount(x) for x in own):
-                margin += f", from {amount(tightest.value, unit)} at worst"
+            if (worst := shown(tightest.value)) not in map(shown, own):
+                margin += f", from {worst} at worst"
         if response.margin:
             limit += f", margin {gap(response.margin, unit)}"
         corrected, band = run.corrected.get(name), bands.get(name)
         known = {
-            "corrected by tests": f"{_interval(corrected)} {symbol(unit)}" if corrected else "",
-            "finer mesh": amount(finer.get(name), unit),
+            "corrected by tests": f"{figures.interval(name, corrected)} {symbol(unit)}"
+            if corrected
+            else "",
+            "finer mesh": shown(finer.get(name)),
             "model error": f"±{gap(band, unit)}" if band and not corrected else "",
         }
-        found = [amount(value, unit), *(known[title].strip() for title in titles)]
-        before = [amount(other.results[name], unit) for other in compared]
-        target = "" if response.target is None else f", target {amount(response.target, unit)}"
+        found = [shown(value), *(known[title].strip() for title in titles)]
+        before = [shown(other.results[name]) for other in compared]
+        target = (
+            "" if response.target is None else f", target {figures.setting(name, response.target)}"
+        )
         rows.append([name, *found, (response.goal or "") + target, limit, margin, *before])
     header = ["", "simulated", *titles, "goal", "limit", "margin"]
     return Grid([*header, *(b.id for b in compared)], rows)
 
 
-def corners(verdict: Verdict) -> Grid | None:
-    run, problem = verdict.selection.pick, verdict.problem
-    if run is None:
+def corners(verdict: Verdict, run: Run | None) -> Grid | None:
+    problem = verdict.problem
+    if run is None or not verdict.service.corners.get(run.id):
         return None
+    figures = Figures.of(problem, verdict.runs)
     rows = [
         [
             corner.place(problem),
-            *(amount(corner.results.get(name, "")) for name in problem.limits),
+            *(figures.number(name, corner.results.get(name)) for name in problem.limits),
             corner.failure or corner.state,
         ]
         for corner in verdict.service.corners[run.id]
     ]
-    return Grid(["corner", *headings(problem, problem.limits), ""], rows) if rows else None
+    return Grid(["corner", *headings(problem, problem.limits), ""], rows)
 
 
 def guides(verdict: Verdict) -> Grid:
@@ -92,33 +103,34 @@ def guides(verdict: Verdict) -> Grid:
 
 
 def upcoming(verdict: Verdict) -> Grid:
-    problem = verdict.problem
+    problem, figures = verdict.problem, Figures.of(verdict.problem, verdict.runs)
     rows = [
-        [*design_cells(s.design), *forecast_cells(problem, s.forecast), why(problem, s)]
-        for s in verdict.next
+        [str(n), *design_cells(s.design), *forecast_cells(figures, s.forecast), why(problem, s)]
+        for n, s in enumerate(verdict.next, start=1)
     ]
-    return Grid([*headings(problem, problem.variables), *forecast_headings(problem), "why"], rows)
+    names = *headings(problem, problem.variables), *forecast_headings(problem)
+    return Grid(["", *names, "why"], rows)
 
 
 def run_list(verdict: Verdict, runs: list[Run]) -> Grid:
-    problem = verdict.problem
+    problem, figures = verdict.problem, Figures.of(verdict.problem, verdict.runs)
     rows = []
     for run in runs:
-        results = [amount(run.results[n]) if run.results else "" for n in problem.responses]
-        state = state_of(run) + ", suspect" * (run.id in verdict.suspect)
+        results = [figures.number(name, run.results.get(name)) for name in problem.responses]
+        state = state_of(verdict, run)
         rows.append([run.id, run.role, *design_cells(run.design), *results, state])
     names = headings(problem, [*problem.variables, *problem.responses])
     return Grid(["run", "role", *names, ""], rows)
 
 
 def verification(verdict: Verdict) -> Grid:
-    problem = verdict.problem
+    problem, figures = verdict.problem, Figures.of(verdict.problem, verdict.runs)
     rows = [
         [
             run.id,
             heading(problem, name),
-            amount(run.results[name]),
-            _interval(interval),
+            figures.number(name, run.results[name]),
+            figures.interval(name, interval),
             "" if interval.holds(run.results[name]) else "outside",
         ]
         for run in verdict.runs
@@ -178,8 +190,9 @@ def layers(scanned: Scan) -> Grid:
 
 
 def representatives(problem: Problem, scanned: Scan) -> Grid:
+    figures = Figures.of(problem)
     rows = [
-        [point.name, *design_cells(point.design), *forecast_cells(problem, point.forecast)]
+        [point.name, *design_cells(point.design), *forecast_cells(figures, point.forecast)]
         for point in scanned.representatives
     ]
     return Grid(["", *headings(problem, problem.variables), *forecast_headings(problem)], rows)
@@ -193,11 +206,12 @@ def forecast_headings(problem: Problem) -> list[str]:
     return [*headings(problem, _deciding(problem)), "chance feasible"]
 
 
-def forecast_cells(problem: Problem, forecast: Forecast | None) -> list[str]:
+def forecast_cells(figures: Figures, forecast: Forecast | None) -> list[str]:
+    problem = figures.problem
     if forecast is None:
         return [""] * (len(_deciding(problem)) + 1)
-    intervals = [forecast.intervals.get(name) for name in _deciding(problem)]
-    cells = [_interval(i) if i else "" for i in intervals]
+    found = forecast.intervals
+    cells = [figures.interval(n, found[n]) if n in found else "" for n in _deciding(problem)]
     return [*cells, percent(forecast.chance) if problem.limits else ""]
 
 
@@ -209,7 +223,3 @@ def _near_one(share: float) -> str:
 def _deciding(problem: Problem) -> list[str]:
     deciding = [name for name, r in problem.responses.items() if r.goal or r.is_limited]
     return deciding or list(problem.responses)
-
-
-def _interval(found: Interval) -> str:
-    return f"{amount(found.value)} ({amount(found.low)} to {amount(found.high)})"

@@ -66,6 +66,7 @@ class Simulator:
     is_portable: ClassVar[bool] = True  # whether it can be sent to another process
     speaks_plain_numbers: ClassVar[bool] = True  # and so cannot follow a change of units
     reads_monitors: ClassVar[bool] = False
+    is_built_in: ClassVar[bool] = False  # and so quick, and able to draw its solves
     threads: ClassVar[int | None] = None  # for one solve; None shares out the cores
     if_unresponsive: ClassVar[str] = ""  # what to check if designs all give the same results
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, cast
@@ -13,38 +13,47 @@ from threadpoolctl import threadpool_limits
 from coolfront.analysis.models.architectures import ArchitectureSearch, search_and_compare
 from coolfront.analysis.models.comparison import Comparison
 from coolfront.analysis.outstanding import missing_conditions, own_trials, planned_trials
+from coolfront.analysis.standings import standings
+from coolfront.data.lock import StudyLock
 from coolfront.data.store import Store
 from coolfront.data.suggestion import Suggestion
 from coolfront.errors import InputError
+from coolfront.problem.quantities import digest
 from coolfront.problem.service import Scenario
 from coolfront.progress import Progress, Watcher
-from coolfront.report.page import ShownVerdict
+from coolfront.report.page import ShownVerdict, report_of
 from coolfront.search.sampling import random_designs
+from coolfront.sources.table.columns import fraction_shared
 from coolfront.sources.table.frames import check_frame, to_store
-from coolfront.study.ask_tell import outcome_told, record, request
+from coolfront.sources.table.settings import TableSettings
+from coolfront.study.ask_tell import Request, outcome_told, record, request, rest_of_batches
 from coolfront.study.assignments import read_design
 from coolfront.study.images.assessment import ImageAssessment
 from coolfront.study.results.folder import (
     MODEL_FOLDER,
     NETWORKS_FOLDER,
+    REPORT_FILE,
     check_inputs_are_safe,
     without_a_verdict,
+    write_report,
     write_results,
 )
+from coolfront.study.results.tables import next_csv
+from coolfront.study.review import Choice, Review, Stamp, run_named
 from coolfront.study.running.auxiliary import retry_auxiliary
 from coolfront.study.running.decks import hand_back
 from coolfront.study.running.executors import open_executors
 from coolfront.study.running.keeping import take_back
 from coolfront.study.running.loop import Coordinator
 from coolfront.study.running.queueing import failed_solves, queue_up, recover
-from coolfront.study.single import Simulation, simulate
+from coolfront.study.single import Simulation, show_run, simulate
 from coolfront.study.snapshot import Snapshot
 from coolfront.study.spec import StudySpec, plain
 from coolfront.studyfile.origin import Origin
 from coolfront.surrogates.image import require_vision
 from coolfront.surrogates.kinds import kind_for
 from coolfront.surrogates.network.selection import Effort
-from coolfront.surrogates.saving import save_model
+from coolfront.surrogates.saving import evidence_of, load_model, save_model
 from coolfront.tables.frames import cells_of
 
 
@@ -166,11 +175,11 @@ class Study:
         *,
         failure: str | None = None,
         condition: str | None = None,
-    ) -> None:
+    ) -> bool:
         """Store a run: its results in the responses' units, or the reason why it failed.
 
         A suggestion knows its condition; a design of your own needs it named. A second result for
-        the same solve is ignored.
+        the same solve is ignored, and gives False.
         """
         problem = self.spec.problem
         if isinstance(design, Suggestion):
@@ -185,7 +194,7 @@ class Study:
         with self._reading() as snapshot:
             told = read_design(snapshot.spec.problem, values)
             with self._appending() as store:
-                record(snapshot.refreshed(store), store, told, scenario, outcome)
+                return record(snapshot.refreshed(store), store, told, scenario, outcome)
 
     def add(self, frame: Any) -> None:
         """Store runs from a data frame, which is read as a table under [data] is.
@@ -205,10 +214,52 @@ class Study:
             upcoming = [] if self.spec.simulator.is_automatic else request(snapshot).suggestions
             return self._verdict(snapshot, upcoming, Store.is_running(self.out))
 
+    def choice(self) -> Choice:
+        """The pick and each run's standing, in a fraction of the time that a verdict takes."""
+        with self._reading() as snapshot:
+            assessment = snapshot.assessment
+            return Choice(assessment.problem, assessment.selection.pick, standings(assessment))
+
+    def review(self) -> Review:
+        """The verdict with its report. It runs no solver, and stores only new suggestions."""
+        stamp, out = self.stamp(), self.out
+        with self._reading() as snapshot:
+            asked = Request([], []) if self.spec.simulator.is_automatic else request(snapshot)
+            if asked.unstored and not stamp.is_running:
+                with self._coordinating(snapshot) as store:
+                    if store.records() == snapshot.records:
+                        asked.stored_in(store)
+                        stamp = stamp._replace(store=self.stamp().store)
+            verdict = self._verdict(snapshot, asked.suggestions, stamp.is_running)
+            is_written = evidence_of(out / MODEL_FOLDER) == snapshot.evidence
+            if is_written and verdict.model and verdict.model.scan_points:
+                verdict = verdict.beside(load_model(out / MODEL_FOLDER))
+            report = report_of(verdict, out, within=[self.spec.home, out])
+            solves = rest_of_batches(snapshot) + asked.suggestions
+            awaited = {digest(solve.drawn, solve.scenario): solve for solve in solves}
+            return Review(
+                stamp, verdict, report, next_csv(snapshot, verdict.next), awaited, is_written
+            )
+
+    def stamp(self) -> Stamp:
+        return Stamp.of(self.spec, self.out)
+
+    def stop(self) -> None:
+        """Interrupt the `run` that another process on this machine is making, as Ctrl-C would."""
+        StudyLock(self.out).interrupt_holder()
+
+    def shared_runs(self, table: object) -> list[float]:
+        """For each table under [data], the fraction of its designs that this one has too."""
+        spec = self.spec
+        with spec.placing_errors():
+            new = TableSettings.model_validate(table).read(spec.home)
+        listed = spec.sections.data.read_tables(spec.home)
+        return [fraction_shared(spec.problem, old, new) for old in listed]
+
     def fit(self, surrogates: Sequence[str] = (), *, watch: Watcher = _unwatched) -> Comparison:
         """Compare surrogates on the same held-out runs, and save the best of each response."""
         with self._reading(watch) as snapshot:
-            return self._keep(snapshot.assessment.compare(self._kinds(surrogates)))
+            return self._keep(snapshot, snapshot.assessment.compare(self._kinds(surrogates)))
 
     def search_layouts(
         self,
@@ -222,7 +273,7 @@ class Study:
             kinds = self._kinds(["cnn", *surrogates])  # refused, unless there is an image
             assessment = cast(ImageAssessment, snapshot.assessment)
             comparison, trials = assessment.search_layouts(kinds, effort)
-            return self._keep(comparison), trials
+            return self._keep(snapshot, comparison), trials
 
     def search_architectures(
         self,
@@ -238,7 +289,7 @@ class Study:
         with self._reading() as snapshot:
             kinds, assessment = self._kinds(["network", *surrogates]), snapshot.assessment
             comparison, searches = search_and_compare(assessment, kinds, effort, workers, watch)
-            self._keep(comparison)
+            self._keep(snapshot, comparison)
         for name, search in searches.items():
             write_search(name, search, self.out / NETWORKS_FOLDER)
         return comparison, searches
@@ -249,10 +300,20 @@ class Study:
         *,
         mesh_study: bool = False,
         condition: str | None = None,
+        run: str | None = None,
     ) -> Simulation:
-        """One run with pictures of its fields. It is not stored and costs no budget."""
-        with self.spec.placing_errors():
-            return simulate(self.spec, plain(settings or {}), self.out, mesh_study, condition)
+        """One run with pictures of its fields. It is not stored and costs no budget.
+
+        `run` is the id of one that the study has made, in place of the `settings`.
+        """
+        if run is None:
+            with self.spec.placing_errors():
+                return simulate(self.spec, plain(settings or {}), self.out, mesh_study, condition)
+        if settings:
+            raise InputError("A run has its own design. Give either --run or --set.")
+        with self._reading() as snapshot:
+            made = run_named(snapshot.dataset.runs, str(run))
+            return show_run(snapshot.spec, made, self.out, mesh_study, condition)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -285,13 +346,18 @@ class Study:
         self, snapshot: Snapshot, upcoming: list[Suggestion], running: bool = False
     ) -> ShownVerdict:
         baseline = self.spec.sections.data.baseline
-        return ShownVerdict.of(snapshot.assessment, self.title, baseline, upcoming, running)
+        verdict = ShownVerdict.of(snapshot.assessment, self.title, baseline, upcoming, running)
+        return replace(verdict, has_a_model=self.spec.simulator.is_built_in)
 
     def _kinds(self, names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(kind_for(self.spec.problem.space, name) for name in names))
 
-    def _keep(self, comparison: Comparison) -> Comparison:
-        save_model(comparison.model, self.out / MODEL_FOLDER)
+    def _keep(self, snapshot: Snapshot, comparison: Comparison) -> Comparison:
+        save_model(comparison.model, self.out / MODEL_FOLDER, snapshot.evidence)
+        has_what_if = comparison.model.scan_points and (self.out / REPORT_FILE).exists()
+        if has_what_if and not Store.is_running(self.out):  # it has to agree with `predict`
+            upcoming = [] if self.spec.simulator.is_automatic else request(snapshot).suggestions
+            write_report(self._verdict(snapshot, upcoming).beside(comparison.model), self.out)
         for write in comparison.plots.values():
             write(self.out / NETWORKS_FOLDER)
         return comparison

@@ -83,6 +83,21 @@ def request(snapshot: Snapshot, own: Sequence[Trial] = (), count: int | None = N
     return Request(completions + checks + planned + fresh, unstored)
 
 
+def rest_of_batches(snapshot: Snapshot) -> list[Suggestion]:
+    """Designs that were handed out beside one whose result was told, latest first.
+
+    That result has changed the suggestions, but its companions may be under way.
+    """
+    problem, records, dataset = snapshot.spec.problem, snapshot.records, snapshot.dataset
+    begun = {records.trials[solve.trial].basis for solve in records.observations} - {None}
+    offers = open_suggestions(problem, records)
+    trials = [trial for key, trial in offers.items() if records.trials[key].basis in begun]
+    made = dataset.designs(dataset.runs)
+    is_open = problem.space.distance_to_nearest(dataset.designs(trials), made) > 0
+    trials = list(compress(trials, is_open))[: 3 * _BATCH]
+    return [Suggestion.of(problem, trial, at) for trial in trials for at in problem.scenarios]
+
+
 def _basis(assessment: Assessment, count: int) -> str:
     dataset, problem = assessment.dataset, assessment.problem
     results = (run.results or [o.results for o in run.as_drawn] for run in dataset.runs)
@@ -166,8 +181,11 @@ def outcome_told(
 
 def record(
     snapshot: Snapshot, store: Store, design: Design, scenario: Scenario, outcome: Outcome
-) -> None:
-    """Store a solve made elsewhere, with the role and forecast of the suggestion it answers."""
+) -> bool:
+    """Store a solve made elsewhere, with the role and forecast of the suggestion it answers.
+
+    A second result for a solve is ignored, and gives False.
+    """
     problem, dataset = snapshot.spec.problem, snapshot.dataset
     space, row = problem.space, problem.space.encode([design])
     offers = open_suggestions(problem, snapshot.records)
@@ -184,7 +202,7 @@ def record(
             begun = run  # as a new attempt: the folder of the pending one does not hold this result
             break
         if own and own.is_stored and own.status == "done" and is_exact:
-            return  # a second result for a solve is ignored
+            return False
         is_one_of_several = scenario != Scenario()
         if is_one_of_several and _has_come_back(run) and not (own and own.status == "done"):
             begun = run
@@ -196,3 +214,4 @@ def record(
         key = store.add_trial(StoredTrial.of(problem, Trial(design, why=why)))
     solve = store.add_pending(snapshot.spec.setup().at(scenario).pending(key, design))
     store.finish(solve, outcome)
+    return True

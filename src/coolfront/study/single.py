@@ -8,19 +8,24 @@ from typing import Any
 
 import numpy as np
 
+from coolfront.data.run import Run
 from coolfront.data.store import Store
 from coolfront.errors import EntryError, InputError, SolverError, nearest_hint
 from coolfront.execution.executor import Executor, open_executor
 from coolfront.execution.job import Job
+from coolfront.geometry.drawings import write_drawings
+from coolfront.geometry.family import outlines_of
 from coolfront.physics.model import Accuracy
 from coolfront.problem.constant import Constant
 from coolfront.problem.formulas.formula import names_in
 from coolfront.problem.problem import Problem
 from coolfront.problem.quantities import Quantities, output
+from coolfront.problem.service import Scenario
 from coolfront.problem.units import Quantity, convert
-from coolfront.problem.variable import Variable
-from coolfront.processes.folder import failure_with_log
+from coolfront.problem.variable import Anchors, Variable
+from coolfront.processes.folder import OUTCOME_FILE, OWN_FILES, failure_with_log
 from coolfront.processes.outcome import Outcome
+from coolfront.report.pictures import drawn_folder
 from coolfront.sources.stored.changes import Changes
 from coolfront.sources.stored.setup import Setup
 from coolfront.sources.stored.solver_units import SolverUnits
@@ -58,10 +63,11 @@ def simulate(
     out: Path,
     mesh_study: bool,
     condition: str | None = None,
+    folder: Path | None = None,
 ) -> Simulation:
     """Variables that are not set take the middle of their range, or their first choice.
 
-    Unless one is named, the condition is the first.
+    Unless they are named, the condition is the first and the folder a new one.
     """
     if not spec.simulator.is_automatic:
         reason = 'there is none to run. Add one, like model = "cold_plate".'
@@ -71,7 +77,8 @@ def simulate(
     problem, simulator = _without_unused(spec.problem, fixed.problem), fixed.simulator
     if broken := [name for name, met in problem.rules_met(_NO_DESIGN).items() if not met[0]]:
         raise EntryError(("rules", broken[0]), "this design breaks the rule. Change it with --set.")
-    folder = next(p for n in count(1) if not (p := out.resolve() / f"simulations/{n:04}").exists())
+    numbered = (out.resolve() / f"simulations/{n:04}" for n in count(1))
+    folder = folder or next(path for path in numbered if not path.exists())
     records, setup = Store.read(out), Setup(problem, simulator)
     job = fixed.job({}, folder, units=SolverUnits.of(Changes(fixed.setup(), records)))
     jobs: dict[float, Job] = {1: replace(job, pictures=True)}
@@ -93,8 +100,40 @@ def simulate(
     return Simulation(fixed.problem.inputs({}), results, folder, files, convergence, accuracy)
 
 
+def show_run(
+    spec: StudySpec, run: Run, out: Path, mesh_study: bool, condition: str | None
+) -> Simulation:
+    """A built-in model solves it again to draw it. A user's solver is not made to repeat a run."""
+    problem, scenario = spec.problem, Scenario(spec.problem.condition_named(condition))
+    folder, solve = (
+        out.resolve() / drawn_folder(problem, run, scenario),
+        run.observations.get(scenario),
+    )
+    if spec.simulator.is_built_in or mesh_study:
+        settings = {name: value for name, value in run.design.items() if value is not None}
+        unruled = replace(spec, written={**spec.written, "rules": {}})  # it has been made already
+        return simulate(unruled, settings, out, mesh_study, condition, folder)
+    files = []
+    if solve and solve.folder:
+        folder = out.resolve() / solve.folder
+        files = [f for f in sorted(folder.glob("*")) if f.is_file() and f.name not in OWN_FILES]
+    for shape in (value for value in run.design.values() if isinstance(value, Anchors)):
+        folder.mkdir(parents=True, exist_ok=True)
+        files += write_drawings(folder, outlines_of(shape))
+    if not files:
+        raise InputError(
+            f"Run {run.id} has no pictures or drawings. A built-in model draws its runs, and "
+            "your own solver can leave PNG or JPEG files in a run's folder."
+        )
+    found = problem.at_condition(run.known(problem), scenario.condition)
+    results = {name: Quantity(value, problem.unit_of(name)) for name, value in found.items()}
+    inputs = problem.inputs(run.design, scenario)
+    return Simulation(inputs, results, folder, list(dict.fromkeys(files)), {}, None)
+
+
 def _solved(executor: Executor, job: Job, setup: Setup) -> Outcome:
-    job.folder.mkdir(parents=True)
+    job.folder.mkdir(parents=True, exist_ok=True)
+    (job.folder / OUTCOME_FILE).unlink(missing_ok=True)  # or it would not be solved again
     executor.submit(job)
     while (ended := executor.collect(patience=0.1)) is None:
         pass

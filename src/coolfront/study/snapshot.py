@@ -15,6 +15,8 @@ from coolfront.data.observation import FINER
 from coolfront.data.records import Records
 from coolfront.data.screening import screened
 from coolfront.data.store import Store
+from coolfront.errors import EntryError, nearest_hint
+from coolfront.problem.quantities import digest
 from coolfront.progress import Watcher
 from coolfront.sources.auxiliary.measured import read_tests
 from coolfront.sources.auxiliary.stored import AuxiliaryRuns, auxiliary_runs
@@ -24,11 +26,10 @@ from coolfront.sources.table.columns import Binding
 from coolfront.sources.table.frames import stored_tables
 from coolfront.sources.table.plan import taken_up
 from coolfront.sources.table.rows import Imported, import_runs
-from coolfront.sources.table.settings import DataSettings
 from coolfront.study.baseline import beside_the_baseline
 from coolfront.study.guides import all_guides, guide_hint, read_guides
 from coolfront.study.images.assessment import ImageAssessment
-from coolfront.study.spec import StudySpec
+from coolfront.study.spec import Sections, StudySpec
 from coolfront.tables import Table
 from coolfront.wording import counted, listed
 
@@ -93,7 +94,7 @@ class Snapshot:
         earlier: dict[str, AuxiliaryRuns],
     ) -> Self:
         stored = stored_runs(spec.setup(), records)
-        dataset = dataset_of(spec.sections.data, imported, stored, records, read.tests.ids)
+        dataset = dataset_of(spec.sections, imported, stored, records, read.tests.ids)
         auxiliary = {
             n: auxiliary_runs(s, records, stored, earlier.get(n))
             for n, s in spec.auxiliaries.items()
@@ -104,6 +105,7 @@ class Snapshot:
             notes=tuple(notes),
             guides=all_guides(spec, read.guides, stored, auxiliary),
             tests=read.tests,
+            pick=spec.sections.decision.pick,
         )
         if FINER in auxiliary:
             is_asked = spec.sections.simulator.finer is not None
@@ -125,6 +127,16 @@ class Snapshot:
         )
 
     @cached_property
+    def evidence(self) -> str:
+        """A digest of the study and of all that its model learns from."""
+        trainings = self.assessment.state.trainings.values()
+        rows = [
+            (t.values, t.space.numbers(t.designs), *(g.values for g in t.guides)) for t in trainings
+        ]
+        settings = self.spec.problem.model_dump(), self.spec.sections.seed, self.dataset.pick
+        return digest(*settings, [[array.tolist() for array in own] for own in rows])
+
+    @cached_property
     def assessment(self) -> Assessment:
         spec, is_by_hand = self.spec, not self.spec.simulator.is_automatic
         common = self.dataset, spec.sections.search, spec.strategy, spec.sections.seed, is_by_hand
@@ -139,13 +151,13 @@ class Snapshot:
 
 
 def dataset_of(
-    data: DataSettings,
+    sections: Sections,
     imported: Imported,
     stored: StoredRuns,
     records: Records,
     tests: Sequence[str],
 ) -> Dataset:
-    problem, tables = imported.problem, list(imported.tables.values())
+    problem, data, tables = imported.problem, sections.data, list(imported.tables.values())
     # An id must never change its meaning, so numbers are left to a table that uses them.
     prefix = "sim" if any(label.isdigit() for label in imported.ids) else ""
     solved = [replace(run, id=prefix + run.id) for run in stored.runs]
@@ -154,7 +166,11 @@ def dataset_of(
     named = {key: design for key, design in imported.left_out.items() if key in data.exclude}
     rows, solved, on_the_plan = taken_up(problem, rows, named, solved)
     set_aside = [f"{prefix}{solve.trial}" for solve in stored.aside.solves]
-    data.check_ids(imported.ids + [run.id for run in solved] + set_aside + [*tests])
+    ids = imported.ids + [run.id for run in solved] + set_aside
+    data.check_ids([*ids, *tests])
+    if (pick := sections.decision.pick) is not None and pick not in ids:
+        reason = f"no run has the id '{pick}'. {nearest_hint(pick, ids)}"
+        raise EntryError(("decision", "pick"), reason)
     notes = stored.notes + imported.notes + on_the_plan
     excluded = [run for run in solved if run.id in data.exclude]
     solved = [run for run in solved if run.id not in data.exclude]

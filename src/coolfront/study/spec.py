@@ -15,6 +15,7 @@ from coolfront.errors import EntryError, at_entry, nearest_hint, under_entry
 from coolfront.execution.job import Job
 from coolfront.execution.settings import ClusterSettings
 from coolfront.problem.entries import Entries
+from coolfront.problem.entry import Entry
 from coolfront.problem.images import Picture
 from coolfront.problem.problem import Problem
 from coolfront.problem.service import NOMINAL, Scenario
@@ -34,6 +35,14 @@ from coolfront.surrogates.image.recipe import TrainingSettings
 from coolfront.surrogates.kinds import kind_for
 
 
+def _as_text(written: object) -> object:
+    return str(written) if type(written) is int else written
+
+
+class DecisionSettings(Entry):
+    pick: Annotated[str, BeforeValidator(_as_text)] | None = None
+
+
 class Sections(Entries):
     title: str | None = None
     seed: Annotated[int, Field(ge=0)] = 0
@@ -41,6 +50,7 @@ class Sections(Entries):
     guides: Guides = {}
     data: DataSettings = DataSettings()
     search: SearchSettings = SearchSettings()
+    decision: DecisionSettings = DecisionSettings()
     training: TrainingSettings = TrainingSettings()
     cluster: ClusterSettings | None = None
 

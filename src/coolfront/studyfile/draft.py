@@ -2,20 +2,22 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, Self
 
 from coolfront.errors import InputError, nearest_hint
 from coolfront.problem.checks import MAX_GOALS
+from coolfront.problem.images import is_image
 from coolfront.problem.problem import Problem
-from coolfront.problem.units import Quantity, split_quantity
+from coolfront.problem.units import Quantity, conversion, convert, parse_unit, split_quantity
 from coolfront.problem.variable import Variable
 from coolfront.sources.table.rows import import_runs
 from coolfront.sources.table.settings import DataSettings, TableSettings
-from coolfront.studyfile.guess import Guess, guess
+from coolfront.studyfile.guess import Guess, Role, as_told, guess
 from coolfront.studyfile.origin import Origin
 from coolfront.studyfile.writing import study_text
 from coolfront.tables import Column, Table, read_table
@@ -26,12 +28,16 @@ _LIMIT = re.compile(r"\s*(.*?)\s*(<=?|>=?)\s*(.+)")
 
 @dataclass
 class Draft:
-    """`aims` holds the `goal`, `min` and `max` of each column that has any."""
+    """`aims` holds the `goal`, `min` and `max` of each column that has any.
+
+    `units` holds those that the user gives in place of a column's own.
+    """
 
     table: Table
     source: TableSettings
     guess: Guess = field(default_factory=Guess)
     aims: dict[Column, dict[str, Any]] = field(default_factory=dict)
+    units: dict[Column, str] = field(default_factory=dict)
     _answers: dict[Column, bool] = field(default_factory=dict)
 
     @classmethod
@@ -60,6 +66,36 @@ class Draft:
         """Take the user's word on a column in doubt, and weigh the others anew."""
         self._answers[column] = is_variable
         self.guess = guess(self.table, (), self.aims, self._answers)
+
+    def assign(self, roles: Mapping[Column, Role]) -> None:
+        """Take the user's word on every column."""
+        self.guess = as_told(self.table, roles, self.guess)
+
+    def names_images(self, column: Column) -> bool:
+        return any(map(is_image, self.table.cells(column)))
+
+    def set_unit(self, column: Column, unit: str) -> None:
+        """Give a column the unit that it lacks, or another into which its numbers are converted."""
+        if (unit := unit.strip() or column.unit) == column.unit:
+            return
+        parse_unit(unit)
+        if not self.table.is_numeric(column):
+            raise InputError(f"'{column.name}' is text, so it takes no unit.")
+        try:
+            conversion(column.unit, unit)
+        except InputError:
+            raise InputError(
+                f"The table has this column in {column.unit}, which cannot safely be converted to "
+                f"{unit}. Keep that unit, or correct the table's header."
+            ) from None
+        converted = partial(convert, source=column.unit, target=unit)
+        self.units[column], guess = unit, self.guess
+        if variable := guess.variables.get(column):
+            ends = variable.model_dump(include={"range", "levels"}, exclude_none=True)
+            values = {key: list(map(converted, numbers)) for key, numbers in ends.items()}
+            guess.variables[column] = variable.model_copy(update=values | {"unit": unit})
+        if column in guess.constants:
+            guess.constants[column] = converted(float(guess.constants[column]))
 
     def set_goal(self, column: Column, goal: str) -> None:
         others = [aim for other, aim in self.aims.items() if other != column]
@@ -90,7 +126,7 @@ class Draft:
     def write(self, path: Path) -> list[str]:
         """Gives warnings of what has to be mended before the study is of use."""
         self.check()
-        text = study_text(self.table, self.source, self.guess, self.aims, path.parent)
+        text = study_text(self.table, self.source, self.guess, self.aims, self.units, path.parent)
         origin = Origin(path.parent, path, text)
         written = {k: v for k, v in origin.sections().items() if k in Problem.model_fields}
         with origin.placing_errors(Problem):
@@ -111,10 +147,11 @@ class Draft:
 
     def _in_unit_of(self, column: Column, limit: Quantity) -> float:
         """50 °C is 323.15 K or 50 K. The column's values show whether it holds differences."""
-        readings = [float(limit.to(column.unit, is_difference)) for is_difference in (False, True)]
+        unit = self.units.get(column, column.unit)
+        readings = [float(limit.to(unit, is_difference)) for is_difference in (False, True)]
         values = [x for x in self.table.numbers(column) if x is not None and math.isfinite(x)]
         if readings[0] != readings[1] and not values:
-            raise InputError(f"Give the limit of {column.name} in its own unit, {column.unit}.")
+            raise InputError(f"Give the limit of {column.name} in its own unit, {unit}.")
         return min(readings, key=lambda reading: abs(reading - median(values or [0])))
 
     def _aim(self, column: Column) -> dict[str, Any]:

@@ -3,10 +3,12 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
 from coolfront.arrays import Floats
+from coolfront.errors import InputError, at_entry
 from coolfront.problem.images import ImageVariable
 from coolfront.problem.variable import Variable
 from coolfront.studyfile.candidates import EMPTY, Candidate, Unvarying, counts_rows, kind_of
@@ -17,6 +19,8 @@ from coolfront.studyfile.vocabulary import is_a_dimension, is_a_record, is_a_res
 from coolfront.studyfile.weights import Weights
 from coolfront.tables import Column, Table
 from coolfront.wording import amount
+
+Role = Literal["variable", "constant", "response", "label", "unused"]
 
 _MOST_WEIGHED = 40  # columns; the others look too much like results
 _MOST_ALIKE = 6
@@ -38,6 +42,51 @@ class Guess:
     ignored: dict[Column, str] = field(default_factory=dict)
     label: Column | None = None
     doubts: list[Column] = field(default_factory=list)
+
+    def role_of(self, column: Column) -> Role:
+        roles: dict[Role, Collection[Column | None]] = {
+            "variable": self.variables,
+            "constant": self.constants,
+            "response": self.responses,
+            "label": [self.label],
+        }
+        return next((role for role, columns in roles.items() if column in columns), "unused")
+
+
+def as_told(table: Table, roles: Mapping[Column, Role], guessed: Guess) -> Guess:
+    """With the roles that a user gives. An error's keys are the column's place and "role"."""
+    found = Guess()
+    for column, role in roles.items():
+        with at_entry(str(column.index), "role"):
+            if role == "variable":
+                found.variables[column] = _as_variable(table, column)
+            elif role == "constant":
+                found.constants[column] = _as_constant(table, column)
+            elif role == "unused":
+                found.ignored[column] = guessed.ignored.get(column, "left out")
+            elif role == "label":
+                if found.label is not None:
+                    raise InputError(f"'{found.label.name}' names the runs already.")
+                found.label = column
+            elif table.is_numeric(column):
+                found.responses.append(column)
+            else:
+                raise InputError(f"'{column.name}' is text, and a response is a number.")
+    return found
+
+
+def _as_variable(table: Table, column: Column) -> Variable:
+    kind = kind_of(table, column, [column], is_named=True)
+    assert isinstance(kind, Candidate | ImageVariable)  # as it is named
+    return kind.as_variable() if isinstance(kind, Candidate) else kind
+
+
+def _as_constant(table: Table, column: Column) -> float | str:
+    cells = table.numbers(column) if table.is_numeric(column) else table.cells(column)
+    values = {x for x in cells if isinstance(x, str) or (x is not None and np.isfinite(x))} - {""}
+    if len(values) != 1:
+        raise InputError(f"'{column.name}' has {len(values)} different values, and a constant one.")
+    return values.pop()
 
 
 def guess(

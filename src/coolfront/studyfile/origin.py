@@ -17,6 +17,14 @@ from coolfront.problem.entry import explain
 MAX_BYTES = 256_000
 
 
+class PlacedError(InputError):
+    """An error about an `entry`, with its file and line."""
+
+    def __init__(self, place: str, entry: EntryError) -> None:
+        super().__init__(f"{place}{entry}")
+        self.entry = entry
+
+
 @dataclass(frozen=True)
 class Origin:
     """The study's paths start at `home`. A study that is built in code has no `file`."""
@@ -56,7 +64,7 @@ class Origin:
             entry = explain(error, sections) if isinstance(error, ValidationError) else error
             line = _line_of(self.text, entry.keys)
             place = f"{self.file}{f', line {line}' if line else ''}: " if self.file else ""
-            raise InputError(f"{place}{entry}") from error
+            raise PlacedError(place, entry) from error
 
 
 def _line_of(text: str, keys: tuple[str, ...]) -> int | None:

@@ -22,8 +22,12 @@ def study_text(
     source: TableSettings,
     guess: Guess,
     aims: Mapping[Column, Mapping[str, Any]],
+    units: Mapping[Column, str],
     directory: Path,
 ) -> str:
+    def unit(column: Column) -> dict[str, str]:
+        return {"unit": own} if (own := units.get(column, column.unit)) else {}
+
     names: dict[Column, str] = {}
     for column in (*guess.variables, *guess.constants, *guess.responses):
         names[column] = entry_name(column.name, names.values())
@@ -38,13 +42,13 @@ def study_text(
         for column, variable in guess.variables.items()
     ]
     constants = [
-        entry(c, {"value": value} | ({"unit": c.unit} if isinstance(value, str) else _unit(c)))
+        entry(c, {"value": value} | ({"unit": c.unit} if isinstance(value, str) else unit(c)))
         for c, value in guess.constants.items()
     ]
-    responses = [entry(c, {**_unit(c), **aims.get(c, {})}) for c in guess.responses]
+    responses = [entry(c, {**unit(c), **aims.get(c, {})}) for c in guess.responses]
     for column in (c for c in guess.variables if c in aims):
         name = entry_name(f"{names[column]}_goal", names.values())
-        responses.append(_line(name, {"formula": names[column], **_unit(column), **aims[column]}))
+        responses.append(_line(name, {"formula": names[column], **unit(column), **aims[column]}))
     fixed = "\n# The same in every run. A row with another value is set aside.", "[constants]"
     unused = [
         f"#   {_toml(c.name)}: {_toml(why)[1:-1]}" + " (in doubt)" * (c in guess.doubts)
@@ -87,10 +91,6 @@ def _source(
     keys = source.model_dump(exclude_none=True) | {"file": file.as_posix()}
     keys |= {"label": table.title_of(label)} if label and label != table.label else {}
     return keys if len(keys) > 1 else file.as_posix()
-
-
-def _unit(column: Column) -> dict[str, str]:
-    return {"unit": column.unit} if column.unit else {}
 
 
 def _line(key: str, value: Any) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,8 @@ MODEL_FILE = "model.json"
 _WEIGHTS_FILE = re.compile(r"[a-z]+-[0-9a-f]{12}\.safetensors")
 
 
-def save_model(model: Forecaster, directory: Path) -> None:
+def save_model(model: Forecaster, directory: Path, evidence: str = "") -> None:
+    """`evidence` is a digest of what it was fitted to."""
     surrogates = {n: {"kind": s.kind, **s.to_data()} for n, s in model.surrogates.items()}
     # Weights are named by their content, so the JSON file's one replacement changes all or nothing.
     files = {}
@@ -35,6 +37,7 @@ def save_model(model: Forecaster, directory: Path) -> None:
     is_number = [variable.dtype is float for variable in model.problem.variables.values()]
     saved = {
         "format": FORMAT,
+        "evidence": evidence,
         "problem": model.problem.model_dump(exclude_none=True),
         "designs": np.where(is_number, model.designs, 0.0).tolist(),
         "surrogates": surrogates,
@@ -46,6 +49,13 @@ def save_model(model: Forecaster, directory: Path) -> None:
     for stale in directory.iterdir():
         if _WEIGHTS_FILE.fullmatch(stale.name) and stale.name not in files:
             stale.unlink()
+
+
+def evidence_of(directory: Path) -> str | None:
+    """The digest that the model in this folder was saved with, if there is one."""
+    with suppress(OSError, ValueError, AttributeError):
+        return str(json.loads((directory / MODEL_FILE).read_bytes()).get("evidence"))
+    return None
 
 
 def load_model(directory: Path) -> Forecaster:

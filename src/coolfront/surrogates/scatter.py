@@ -30,6 +30,21 @@ def yield_of(model: Forecaster, design: Floats, results: Results | None = None) 
     return float(problem.feasible(problem.complete(parts, measured)).mean())
 
 
+def yields_of(model: Forecaster, designs: Floats) -> Floats:
+    """The yield of each design. Parts are drawn only for those whose scatter nears a limit."""
+    problem, centre, scatter = model.problem, model.centre(designs), model.scatter(designs)
+    is_clear, is_beyond = problem.feasible(centre), np.zeros(len(designs), dtype=bool)
+    for name, response in problem.limits.items():
+        for key in problem.keys_of(name).values():
+            slack, (below, above) = response.slack(centre[key]), scatter[key]
+            is_clear &= slack > above - below
+            is_beyond |= slack < below - above
+    yields = is_clear.astype(float)
+    for row in np.flatnonzero(~is_clear & ~is_beyond):
+        yields[row] = yield_of(model, designs[row])
+    return yields
+
+
 def worst_corners(model: Forecaster, design: Floats, results: Results) -> list[Scenario]:
     """The solves that would show whether the design holds across its scatter."""
     problem = model.problem

@@ -8,6 +8,7 @@ import numpy as np
 from coolfront.arrays import Floats
 from coolfront.problem.variable import Value, Variable
 from coolfront.surrogates.forecaster import Forecaster
+from coolfront.surrogates.scatter import yields_of
 
 _MOST_POINTS = 2600
 _STOPS = (25, 21, 17, 13, 11, 9)  # of a slider: the most that the grid allows
@@ -17,11 +18,13 @@ _MOST_PAIRED = 6
 
 @dataclass(frozen=True)
 class Slice:
-    """The grid `of` some variables, flattened. The last two fields list its rows."""
+    """The grid `of` some variables, flattened. The last three fields list its rows."""
 
     of: tuple[int, ...]
     intervals: list[Floats]  # by response
     chance: Floats
+    share: Floats | None  # of parts within the limits
+    extrapolating: list[int]
     breaking_a_rule: list[int]
     unused: list[list[int]]  # by variable
 
@@ -59,7 +62,10 @@ def _slice(model: Forecaster, anchor: Floats, axes: dict[int, Floats]) -> Slice:
     intervals, chance = model.forecast_arrays(designs)
     broken = np.flatnonzero(~problem.obeys(designs)).tolist()
     unused = [np.flatnonzero(own).tolist() for own in problem.space.unused(designs).T]
-    return Slice(tuple(axes), [intervals[n] for n in problem.responses], chance, broken, unused)
+    share = yields_of(model, designs) if problem.needs_corners else None
+    beyond = np.flatnonzero(model.extrapolates(designs)).tolist()
+    by_response = [intervals[name] for name in problem.responses]
+    return Slice(tuple(axes), by_response, chance, share, beyond, broken, unused)
 
 
 def stops_of(variable: Variable, most: int, including: float) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 from coolfront.problem.space import Design
 from coolfront.surrogates.forecaster import Forecast, Forecaster
-from coolfront.surrogates.scatter import yield_of
+from coolfront.surrogates.scatter import yields_of
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def predictions(model: Forecaster, designs: Sequence[tuple[str, Design]]) -> lis
     space, ids = model.problem.space, [label for label, _ in designs]
     rows = space.encode(design for _, design in designs)
     columns = ids, map(space.decode, rows), model.forecast(rows), model.extrapolates(rows).tolist()
-    yields = [yield_of(model, row) if model.problem.toleranced else None for row in rows]
+    yields = yields_of(model, rows).tolist() if model.problem.toleranced else [None] * len(rows)
     return [Prediction(*fields) for fields in zip(*columns, yields, strict=True)]
 
 

@@ -1,22 +1,3 @@
-function showDetails(run) {
-  const conditions = run.conditions ?? [];
-  const rows = responses.map(({ title }, k) => [
-    title,
-    shown((run.results ?? run.soFar)?.[k]),
-    ...conditions.map(([, results]) => shown(results[k])),
-    ...(run.forecast ? [withInterval(run.forecast[k])] : []),
-  ]);
-  const header = ["", "simulated", ...conditions.map(([name]) => `at ${name}`), ...(run.forecast ? ["forecast before the run"] : [])];
-  const design = table(["", "design"], variables.map(({ title }, j) => [title, shown(run.design[j], 6)]));
-  const pictures = (run.pictures ?? []).map((src) => element("img", { src, alt: `A picture of run ${run.id}` }));
-  document.getElementById("details").replaceChildren(
-    element("h3", {}, `Run ${run.id}: ${run.state}${run.suspect ? ", suspect" : ""}`),
-    element("p", { className: "quiet" }, [run.role, run.note].filter(Boolean).join(": ")),
-    element("div", { className: "panels" }, ...[design, table(header, rows)].map((made) => element("div", { className: "scroll" }, made))),
-    element("div", { className: "pictures" }, ...pictures),
-  );
-}
-
 function forecastTraces(x, y) {
   const dots = (name, values, marker) => (values ? [{ name, x: values[x], y: values[y], mode: "markers", marker, hoverinfo: "skip" }] : []);
   const next = content.next.filter((found) => found[x] && found[y]);
@@ -39,7 +20,7 @@ function frontAxes() {
 
 // Runs far beyond the limits would squeeze the front into a corner.
 function closeUp(k) {
-  const feasible = finished.filter((run) => run.state !== "breaks a limit").map((run) => run.results[k]);
+  const feasible = finished.filter((run) => !["breaks a limit", "not eligible"].includes(markOf(run))).map((run) => run.results[k]);
   const all = finished.map((run) => run.results[k]);
   const near = [...feasible, ...content.next.flatMap((found) => found[k]?.[0] ?? [])];
   const [[least, most], [lowest, highest]] = [extent(near), extent(all)];
@@ -50,23 +31,23 @@ function closeUp(k) {
 }
 
 function drawFront(section) {
-  const [pairs, plots] = [frontAxes(), section.querySelector(".plots")];
-  const key = Object.entries(MARKS).filter(([state]) => finished.some((run) => run.state === state));
+  const pairs = frontAxes();
+  const key = Object.entries(MARKS).filter(([state]) => finished.some((run) => markOf(run) === state));
   if (content.front?.[0].length) key.push(["forecast front", { color: GREEN, key: "⋯" }]);
   if (content.next.length) key.push(["next, forecast", { color: GREEN, key: "◇" }]);
-  const entries = key.map(([name, mark]) => element("span", {}, element("b", { style: `color: ${mark.color}` }, mark.key), ` ${name}`));
-  plots.before(element("div", { className: "key" }, ...entries));
-  plotAreas(plots, pairs.length).forEach((area, n) => {
+  section.querySelector(".key").replaceChildren(...key.map(([name, mark]) => element("span", {}, element("b", { style: `color: ${mark.color}` }, mark.key), ` ${name}`)));
+  plotAreas(section.querySelector(".plots"), pairs.length).forEach((area, n) => {
     const [x, y] = pairs[n];
     const [across, up] = [(run) => (x === null ? places.get(run) : run.results[x]), (run) => run.results[y]];
     const [xs, ys] = [finished.map(across), finished.map(up)];
-    draw(area, [...(x === null ? [] : forecastTraces(x, y)), ...runTraces(finished, across, up).map((trace) => ({ ...trace, cliponaxis: true }))], {
+    const ring = { name: "open", mode: "markers", marker: { symbol: "circle-open", size: 26, color: "#1c2630", line: { width: 2 } }, hoverinfo: "skip", x: [], y: [] };
+    draw(area, [ring, ...(x === null ? [] : forecastTraces(x, y)), ...runTraces(finished, across, up).map((trace) => ({ ...trace, cliponaxis: true }))], {
       height: pairs.length > 1 ? 340 : 420,
-      xaxis: x === null ? axis("run, in the order made") : closeUp(x),
+      xaxis: x === null ? runAxis("run, in the order made") : closeUp(x),
       yaxis: closeUp(y),
       shapes: [...(x === null ? [] : limitLines("x", responses[x], xs)), ...limitLines("y", responses[y], ys)],
     });
-    area.on("plotly_click", ({ points: [{ customdata }] }) => customdata === undefined || showDetails(runs[customdata]));
+    area.mark = (run) => Plotly.restyle(area, { x: [run.isDone ? [across(run)] : []], y: [run.isDone ? [up(run)] : []] }, 0);
+    area.on("plotly_click", ({ points: [{ customdata }] }) => customdata === undefined || openRun(runs[customdata]));
   });
-  showDetails(runs[content.focus]);
 }

@@ -22,7 +22,7 @@ function setUpMaps(section, { axes, stops: [x, y], layers }) {
     layers.forEach(({ title, level, values, margin }, n) => {
       const field = { type: "contour", x, y, z: values[k].map((row) => row.map(scaled)), zmin, zmax, ncontours: 16, line: { width: 0.3 } };
       const colours = { colorscale: [[0, "#f4faf3"], [0.5, "#8fcba3"], [1, "#1d6b48"]], colorbar: { thickness: 10, outlinewidth: 0, ...ticks } };
-      const hover = { text: values[k].map((row) => row.map((value) => shown(value))), hoverinfo: "text+x+y" };
+      const hover = { text: values[k].map((row) => row.map((value) => figure(k, value))), hoverinfo: "text+x+y" };
       const beyond = { type: "contour", x, y, z: margin, contours: { type: "constraint", operation: ">", value: 0 }, fillcolor: "rgba(225, 225, 230, 0.72)", line: { color: RED, dash: "dash", width: 1.2 }, hoverinfo: "skip" };
       const own = finished.filter((run) => variables.every(({ name }, j) => !Object.hasOwn(level, name) || run.design[j] === level[name])).slice(-500);
       const [across, up] = [x, y].map((values, side) => {

@@ -6,7 +6,7 @@ function drawTrackRecord(parent) {
     const [x, found, results] = [some.map((run) => places.get(run)), some.map((run) => run.forecast[k]), some.map((run) => run.results[k])];
     const bars = { array: found.map((f) => f[2] - f[0]), arrayminus: found.map((f) => f[0] - f[1]), color: GREEN, thickness: 1.2, width: 3 };
     const colours = results.map((result, row) => (found[row][1] <= result && result <= found[row][2] ? BLUE : RED));
-    const hovertext = some.map((run, row) => plain(`run ${run.id}: ${shown(results[row])}, forecast ${withInterval(found[row])}`));
+    const hovertext = some.map((run, row) => plain(`run ${run.id}: ${some[row].shown[k]}, forecast ${withInterval(k, found[row])}`));
     const misses = results.map((result, row) => result - found[row][0]);
     const traces = [
       { name: "forecast", x, y: x.map(() => 0), mode: "markers", marker: { size: 1, color: GREEN }, error_y: bars, hoverinfo: "skip" },
@@ -17,7 +17,7 @@ function drawTrackRecord(parent) {
     const reach = 1.15 * Math.max(typical, extent(misses.map(Math.abs))[1]);
     const yaxis = { ...axis("result − forecast"), range: [-reach, reach], zeroline: true, zerolinecolor: GREY };
     const title = { text: plain(responses[k].title), font: { size: 13 } };
-    draw(area, traces, { height: 260, title, margin: { l: 55, r: 12, t: 32, b: 45 }, xaxis: axis("run, in the order made"), yaxis });
+    draw(area, traces, { height: 260, title, margin: { l: 55, r: 12, t: 32, b: 45 }, xaxis: runAxis("run, in the order made"), yaxis });
   });
 }
 
@@ -25,5 +25,5 @@ function drawGrowth(parent, steps) {
   const points = [...steps, [runs.length, steps.at(-1)[1]]];
   const trace = { x: points.map(([place]) => place), y: points.map(([, share]) => share), mode: "lines", line: { shape: "hv", color: BLUE }, hoverinfo: "x+y", cliponaxis: false };
   const yaxis = { ...axis("share of today's hypervolume"), range: [0, 1.05], tickformat: ".0%" };
-  draw(plotAreas(parent, 1)[0], [trace], { height: 260, xaxis: { ...axis("runs"), rangemode: "tozero" }, yaxis });
+  draw(plotAreas(parent, 1)[0], [trace], { height: 260, xaxis: { ...runAxis("runs"), rangemode: "tozero" }, yaxis });
 }

@@ -60,10 +60,12 @@ function setUpWhatIf(section, { stops, anchor, slices }) {
       slider.disabled = slice.unused[j].includes(cell(slice, at));
       slider.ariaValueText = readout.value = slider.disabled ? "not used" : shown(stops[j][at[j]], 6);
     });
-    const rows = responses.map(({ title }, k) => [title, withInterval(forecast(slice, k, at))]);
-    const percent = Math.round(100 * slice.chance[cell(slice, at)]);
-    if (responses.some(({ limits }) => limits.length)) rows.push(["chance of meeting the limits", { 0: "<1 %", 100: ">99 %" }[percent] ?? `${percent} %`]);
-    if (slice.breaking_a_rule.includes(cell(slice, at))) rows.push(["rules", "this design breaks one"]);
+    const here = cell(slice, at);
+    const rows = responses.map(({ title }, k) => [title, withInterval(k, forecast(slice, k, at))]);
+    if (responses.some(({ limits }) => limits.length)) rows.push([`chance of meeting the limits${slice.share ? ", as drawn" : ""}`, percent(slice.chance[here])]);
+    if (slice.share) rows.push(["parts within the limits", percent(slice.share[here])]);
+    if (slice.breaking_a_rule.includes(here)) rows.push(["rules", "this design breaks one"]);
+    if (slice.extrapolating.includes(here)) rows.push(["take care", "this design is beyond the runs"]);
     section.querySelector(".forecasts").replaceChildren(table(["", "forecast"], rows));
     areas.forEach(drawCurve);
   }

@@ -33,6 +33,7 @@ class ModelSettings(SimulatorSettings):
 class ModelSimulator(Simulator):
     Settings = ModelSettings
     speaks_plain_numbers = False
+    is_built_in = True
     threads = 1  # our solvers gain nothing from more, and lose fivefold if a core is busy
 
     name: str

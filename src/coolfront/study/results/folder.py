@@ -9,7 +9,7 @@ from pathlib import Path
 
 from coolfront.data.store import Store
 from coolfront.errors import CoolfrontError, EntryError
-from coolfront.report.page import ShownVerdict, report_page, withdrawn_page
+from coolfront.report.page import ShownVerdict, report_of, report_page, withdrawn_page
 from coolfront.study.results.handover import handover
 from coolfront.study.results.publishing import Published, original_of, publish, withdraw
 from coolfront.study.results.tables import next_csv, runs_csv
@@ -51,11 +51,15 @@ def write_results(verdict: ShownVerdict, snapshot: Snapshot, store: Store) -> Sh
         next_file=written[out / NEXT_FILE].path,
     )
     if verdict.model is not None:
-        save_model(verdict.model, out / MODEL_FOLDER)
+        save_model(verdict.model, out / MODEL_FOLDER, snapshot.evidence)
     else:  # a model of an earlier problem must not pass for this one's
         (out / MODEL_FOLDER / MODEL_FILE).unlink(missing_ok=True)
-    report = _publish_report(out, report_page(verdict, out))
+    report = write_report(verdict, out)
     return replace(verdict, notes=report.notes + verdict.notes, report_file=report.path)
+
+
+def write_report(verdict: ShownVerdict, out: Path) -> Published:
+    return _publish_report(out, report_page(verdict.title, report_of(verdict, out)))
 
 
 @contextmanager
