@@ -58,7 +58,7 @@ def test_terminal_json_and_report_agree_on_a_caution(cli, tmp_path):
     assert verdict["headline"].startswith("Best so far")
     for text in (printed, report_of(tmp_path), repr(verdict_of(study))):
         assert verdict["headline"] in text
-        assert caution["text"] in " ".join(text.split())
+        assert caution["text"] in " ".join(re.sub("</?code>", "`", text).split())
         assert "Build" not in text
     edit(study, "[data]", '[data]\nexclude = ["X"]')
     assert cli("status", study, "--json").json["cautions"] == []

@@ -46,7 +46,7 @@ class Figures:
             if len(known := values[np.isfinite(values)]) and (span := np.ptp(known)):
                 decimals = max(decimals, _decimals(_OF_THE_SPAN * span))
             precision[name] = Precision(decimals, 4)
-        return cls(problem, precision)
+        return cls(problem, {key: precision[name] for key, name in problem.keys.items()})
 
     def number(self, name: str, value: float | None) -> str:
         return "" if value is None else amount(value, digits=self.precision[name].digits(value))
