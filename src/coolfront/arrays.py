@@ -1,6 +1,6 @@
 """The array types used throughout, and what numpy lacks for them."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,11 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+
+def floats(values: Any) -> Floats:
+    """`np.asarray` for the path of a forecast, where it has to let an export's symbols through."""
+    return values if getattr(values, "dtype", None) == np.float64 else np.asarray(values, float)
 
 
 class Columns:

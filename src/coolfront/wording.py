@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from coolfront.problem.problem import Problem
 from coolfront.problem.space import Design
-from coolfront.problem.units import is_temperature, is_unit
+from coolfront.problem.units import conversion, is_temperature, is_unit
 from coolfront.problem.variable import Anchors, Value
 
 MOST_DIGITS = 10
@@ -51,7 +51,8 @@ def amount(value: Value | None, unit: str = "", digits: int | None = None) -> st
 
 def gap(value: float, unit: str) -> str:
     """A difference between two values, which for degrees Celsius is in kelvin."""
-    return amount(value, "K" if symbol(unit) == "°C" else unit, digits=2)
+    is_in_kelvin = decimals_in(unit) and conversion(unit, "K", difference=True)[0] == 1
+    return amount(value, "K" if is_in_kelvin else unit, digits=2)
 
 
 def percent(chance: float) -> str:

@@ -102,6 +102,7 @@ def test_its_drawings_are_written(tmp_path):
     study(decision={"pick": other}).run()
     drawn = next(file for file in study().simulate(run=other).files if file.suffix == ".dxf")
     assert before != outline(drawing) == outline(drawn)
+    assert drawn in study().simulate(run=other).files
 
 
 def test_a_run_of_your_own_solver_is_shown_and_not_made_again(tmp_path):

@@ -42,7 +42,7 @@ def test_values_that_are_tables_themselves_are_kept():
 
 def test_a_file_from_windows_keeps_its_mark_and_its_line_ends(tmp_path):
     (path := tmp_path / "study.toml").write_bytes("\ufeff# 5 °C\r\n[responses.t]\r\n".encode())
-    Edit.of(Origin.read(path), KEYS, 5).save(path)
+    Edit.of(Origin.read(path), {KEYS: 5}).save(path)
     assert path.read_bytes().decode() == "\ufeff# 5 °C\r\n[responses.t]\r\nmax = 5\r\n"
 
 
@@ -51,14 +51,14 @@ def test_a_private_file_behind_a_link_stays_so(tmp_path):
     (real := tmp_path / "real.toml").write_text("[responses.t]\n")
     real.chmod(0o600)
     (link := tmp_path / "study.toml").symlink_to(real)
-    Edit.of(Origin.read(link), KEYS, 5).save(link)
+    Edit.of(Origin.read(link), {KEYS: 5}).save(link)
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o600)
     assert "max = 5" in real.read_text()
 
 
 def test_a_change_made_while_the_edit_was_checked_is_kept(tmp_path):
     (path := tmp_path / "study.toml").write_text("[responses.t]\n")
-    edit = Edit.of(Origin.read(path), KEYS, 5)
+    edit = Edit.of(Origin.read(path), {KEYS: 5})
     path.write_text("[responses.u]\n")
     with pytest.raises(ChangedElsewhereError) as refusal:
         edit.save(path)

@@ -74,7 +74,7 @@ def test_from_a_fluent_export_to_the_next_runs_and_back(served, visited, tmp_pat
         page.get_by_label(f"goal of {name}").select_option("min")
     page.get_by_label("at most of t_max-op").fill("hot")
     page.get_by_text("Get the verdict").click()
-    expect(page.locator(".group", has_text="t_max-op")).to_contain_text("is not a limit")
+    expect(page.locator(".group", has_text="t_max-op")).to_contain_text("is not a number")
     page.get_by_label("at most of t_max-op").fill("333.15 K")
     page.get_by_label("unit of dp-op").fill("kPa")
     page.get_by_text("Get the verdict").click()
@@ -136,6 +136,7 @@ def test_results_are_typed_in_one_at_a_time(served, visited, tmp_path):
     form_of(first).get_by_text("Save").click()
     settled(page, "7 runs done")
     form_of(second).get_by_text("It failed").click()
+    page.get_by_text("Record it").click()
     settled(page, "1 failed")
     *_, told, failed = verdict_of(path).runs
     assert (told.results, told.forecast) == (pytest.approx(results), first.forecast)
@@ -165,6 +166,7 @@ def test_a_limit_moves_the_pick_and_a_click_chooses_another(served, visited, tmp
 
     box = type_into(page, "weight of dp", "-1")
     expect(page.locator(".group", has=box)).to_contain_text("greater than 0")
+    expect(box).to_have_value("")
     type_into(page, "at most of t_max", "60")
     wait_for(lambda: path.read_text() == before)
     expect(page.locator("#pick")).to_contain_text(f"Build run {knee.recommended.id}:")
@@ -186,6 +188,16 @@ def test_the_page_follows_the_file_and_outlasts_a_mistake_in_it(served, visited,
     edit(path, "max = hot", "max = 58")
     expect(page.get_by_label("at most of t_max")).to_have_value("58")
     expect(page.locator("#verdict")).to_contain_text("<= 58 °C")
+    (box := page.get_by_label("at most of t_max")).fill("55")
+    edit(path, "max = 58", "max = 48")
+    expect(page.locator("#notice")).to_contain_text("changed elsewhere")
+    box.press("Tab")
+    expect(box).to_have_value("48")
+
+    page.get_by_text("Change the columns' roles").click()
+    page.get_by_role("button", name="Start again").click()
+    expect(page.get_by_label("role of width")).to_have_value("variable")
+    assert "max = 48" in (tmp_path / "study.old1.toml").read_text()
 
 
 @pytest.mark.posix

@@ -72,6 +72,10 @@ def test_nothing_outside_the_study_is_served(served, tmp_path):
     server = served(path)
     for target in ("../secret.txt", "%2e%2e/secret.txt", "page.js/../../secret.txt", str(secret)):
         assert server.send("GET", server.signed(target)).status == 404
+    (study.out / "recommended").mkdir(exist_ok=True)
+    (study.out / "recommended/a.dxf").symlink_to(secret)
+    for name in ("a.dxf", "../../../secret.txt"):
+        assert "no such drawing" in server.get("drawing", name=name)["error"]
     assert server.get("logs", run="1") == {}
     assert "No run has the id" in server.get("logs", run="../../secret.txt")["error"]
     assert not any("pictures" in run for run in server.get("review")["content"]["runs"])
@@ -126,15 +130,20 @@ def test_an_upload_is_a_table_within_the_limits_and_stays_in_the_study(served, t
     reply = server.send("POST", server.signed("table", name="vast.csv"), headers=vast)
     assert (reply.status, b"50 MB" in reply.body) == (400, True)
     for name in ("../../runs.csv", "..\\..\\runs.csv", str(tmp_path / "runs.csv")):
-        assert server.upload(name, table) == {}
+        assert server.upload(name, table) == {"said": ""}
     assert [file.parent for file in tmp_path.rglob("*.*")] == [folder / "uploads"]
 
 
 def test_an_upload_cannot_name_pictures_elsewhere(served):
     server = served()
     server.upload("runs.csv", b"picture,heat\n../a.png,1\n../b.png,2\n../c.png,3")
-    refusal = server.post("study", columns=[{"role": "variable"}, {"role": "response"}])
-    assert "name other files" in refusal["reason"]
+    columns, key = (
+        [{"role": "variable"}, {"role": "response"}],
+        server.get("settings")["draft"]["key"],
+    )
+    assert "name other files" in server.post("study", table=key, columns=columns)["reason"]
+    server.upload("runs.csv", b"heat,width\n1,2\n2,3\n3,5")
+    assert "Another table" in server.post("study", table=key, columns=columns)["error"]
 
 
 def test_a_table_adds_to_the_study_or_replaces_the_one_that_it_repeats(served, tmp_path):
@@ -145,13 +154,35 @@ def test_a_table_adds_to_the_study_or_replaces_the_one_that_it_repeats(served, t
         return server.get("settings")["form"]["tables"]
 
     assert "no column 'speed'" in server.upload("other.csv", b"width,dp\n1,2")["error"]
-    assert server.upload("next.csv", table_of(rows[6:8])) == {}
-    assert server.upload("next.csv", table_of(rows[6:9])) == {}
+    assert server.upload("next.csv", table_of(rows[6:8])) == {"said": "Added uploads/next.csv."}
+    assert "place of uploads/next.csv" in server.upload("next.csv", table_of(rows[6:9]))["said"]
+    cooler, plan = (
+        [[*r[:3], *(x(r))] for r in rows] for x in (lambda r: [r[3] - 6, r[4]], lambda r: ["", ""])
+    )
+    for other in (rows[3:], cooler, plan):
+        assert server.upload("other.csv", table_of(other))["overlaps"] == 0
     assert tables() == ["runs.csv", "uploads/next-2.csv"]
-    assert server.upload("some.csv", table_of(rows[3:6] + rows[9:]))["overlaps"] == 0
-    assert server.upload("some.csv", table_of(rows[3:6] + rows[9:]), replacing=0) == {}
-    assert tables() == ["uploads/some.csv", "uploads/next-2.csv"]
+    server.upload("all.csv", table_of(rows))
+    assert tables() == ["uploads/all.csv"]
+    server.upload("cooler.csv", table_of(cooler), replacing=-1)
+    (tmp_path / "uploads/cooler.csv").unlink()
+    server.post("remove", version=server.get("settings")["form"]["version"], place=1)
+    assert tables() == ["uploads/all.csv"]
     assert (tmp_path / "runs.csv").read_bytes().split() == table_of(rows[:6]).split()
+
+
+def test_a_pick_and_an_exclusion_follow_their_designs_into_a_sorted_export(served, tmp_path):
+    rows, header = [row[1:] for row in plate_rows(8)], HEADER.removeprefix("case,")
+    chosen = 'exclude = ["line3"]\n[decision]\npick = "line5"'
+    server = served(path := table_study(tmp_path, rows, header, chosen))
+    before = Study.load(path).verdict()
+    server.upload("sorted.csv", table_of(sorted(rows)).replace(b"case,", b""))
+    after = Study.load(path).verdict()
+    assert (after.recommended.design, after.recommended.id != "line5") == (
+        before.recommended.design,
+        True,
+    )
+    assert sorted(str(r.design) for r in after.runs) == sorted(str(r.design) for r in before.runs)
 
 
 def test_a_port_in_use_and_a_missing_file_are_named(cli):

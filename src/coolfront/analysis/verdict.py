@@ -1,7 +1,6 @@
 """Everything that can be said of a study at one moment."""
 
-import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
@@ -167,14 +166,6 @@ class Verdict:
     def focus(self) -> Run | None:
         """The run that there is most to say about."""
         return self.selection.pick or next((r for r in self.runs if r.results), None)
-
-    def beside(self, saved: Forecaster) -> Self:
-        """With the model that `predict` uses, where `fit` has made that another."""
-        own, other = (
-            {key: surrogate.to_data() for key, surrogate in model.surrogates.items()}
-            for model in (self.model or saved, saved)
-        )
-        return self if json.dumps(own) == json.dumps(other) else replace(self, fitted=saved)
 
     def landscape(self) -> Landscape | None:
         """The model around the `focus`. It takes a while, so only the report asks for it."""

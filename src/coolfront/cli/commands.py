@@ -284,6 +284,9 @@ def predict(
     settings: Annotated[
         Names, Option("--set", metavar="NAME=VALUE,...", help="Variables that go with an image.")
     ] = None,
+    as_csv: Annotated[
+        bool, Option("--csv", help="Print the table with the forecasts beside it.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Forecasts for new designs."""
@@ -292,11 +295,34 @@ def predict(
     from coolfront.study.saved_model import load_model
 
     saved = load_model(model)
+    if as_csv:
+        if as_json or settings:
+            raise InputError("--csv goes with neither --json nor --set.")
+        sys.stdout.buffer.write(saved.predict_csv(table, sheet, encoding))
+        sys.stdout.flush()
+        return
     predictions = saved.predict_file(table, sheet, split_assignments(settings or []), encoding)
     if as_json:
         _print_json([prediction.to_json() for prediction in predictions])
     else:
         terminal.show_predictions(saved.problem, predictions)
+
+
+@app.command()
+def export(
+    model: Annotated[Path, Argument(metavar="MODEL_DIR", help="A study's model folder.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="Ending in .fmu, .c or .xlsx.")],
+    replace: Annotated[bool, Option("--replace", help="Write over a file of that name.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """The fitted model for Simulink, Modelica, a C program or Excel."""
+    from coolfront.study.saved_model import load_model
+
+    load_model(model).export(file, replace=replace)
+    if as_json:
+        _print_json({"files": [str(file)]})
+    else:
+        print(f"Wrote {file}.")
 
 
 def _print_json(value: Any) -> None:

@@ -171,7 +171,7 @@ class Problem(Entries):
     def augmented(self, designs: Floats) -> Floats:
         """Designs as the surrogates take them: augmented, and canonical."""
         lacking = len(self.augmented_space) - designs.shape[1]
-        padded = np.pad(designs, [(0, 0), (0, lacking)]) if lacking else designs
+        padded = np.hstack([designs, np.zeros((len(designs), lacking))]) if lacking else designs
         return self.augmented_space.canonical(padded)
 
     def offsets(self, scenarios: Iterable[Scenario]) -> Floats:
@@ -197,7 +197,7 @@ class Problem(Entries):
         """Every key, from the fitted ones, which have shape (..., designs). Any left out is NaN."""
         shape = np.broadcast_shapes((len(designs),), *(np.shape(v) for v in measured.values()))
         results = dict.fromkeys(self.fitted, np.broadcast_to(np.nan, shape)) | dict(measured)
-        values = {c: self.input_values(designs, c) for c in self.condition_names}
+        values = {c: self._numbers(designs, c) for c in self.condition_names}
         for name in [*self.measured, *self.formulas]:
             keys = self.keys_of(name)
             for condition, key in keys.items() if name in self.formulas else ():
@@ -334,17 +334,23 @@ class Problem(Entries):
 
     def input_values(self, designs: Floats, condition: str) -> dict[str, Any]:
         """An unused variable is 0 or no text, as a blank cell is to a spreadsheet."""
+        values, unused = self._numbers(designs, condition), self.space.unused(designs)
+        for j, (name, variable) in enumerate(self.variables.items()):
+            if variable.choices:
+                chosen = np.array(variable.choices)[designs[:, j].astype(int)]
+                values[name] = np.where(unused[:, j], "", chosen)
+        return values
+
+    def _numbers(self, designs: Floats, condition: str) -> dict[str, Any]:
+        """Without the choices, which only a rule can use."""
         values = {name: constant.value for name, constant in self.constants_at(condition).items()}
-        variables = self.augmented_space.variables.items()
-        entries = zip(designs.T, self.space.unused(designs).T, variables, strict=False)
-        for column, unused, (name, variable) in entries:
+        variables, unused = self.augmented_space.variables.items(), self.space.unused(designs)
+        for j, (column, (name, variable)) in enumerate(zip(designs.T, variables, strict=False)):
             column = column.astype(variable.dtype, copy=False)
             if name in self.constants:
                 values[name] += column * self.constants[name].half_width(float(values[name]))
-            elif variable.choices:
-                values[name] = np.where(unused, "", np.array(variable.choices)[column.astype(int)])
-            else:
-                values[name] = np.where(unused, 0.0, column)
+            elif not variable.choices:
+                values[name] = np.where(unused[:, j], 0.0, column)
         return values
 
 

@@ -1,11 +1,12 @@
 """Where a design has to work: at each operating condition, and across its tolerances."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, floats
 from coolfront.problem.response import Response
 
 # Every corner of the scatter is forecast, and there are two to the power of this.
@@ -36,11 +37,10 @@ def worst(response: Response, values: Sequence[Floats | float]) -> Floats:
     With neither a goal nor a limit it is the largest.
     """
     if len(values) == 1:
-        return np.asarray(values[0])
-    stack = np.array(np.broadcast_arrays(*values))
-    for_the_goal = response.sign * (response.sign * stack).max(axis=0)
+        return floats(values[0])
+    for_the_goal = floats(reduce(np.minimum if response.goal == "max" else np.maximum, values))
     if not response.is_limited:
-        return np.asarray(for_the_goal)
+        return for_the_goal
     nearest = tightest(response, values)
     is_met = response.slack(nearest) >= 0
     return np.where(is_met, for_the_goal, nearest) if response.goal else nearest
@@ -48,8 +48,12 @@ def worst(response: Response, values: Sequence[Floats | float]) -> Floats:
 
 def tightest(response: Response, values: Sequence[Floats | float]) -> Floats:
     """The value with the least slack. One that is not a number has the least of all."""
-    stack = np.array(np.broadcast_arrays(*values))
-    return np.asarray(np.take_along_axis(stack, response.slack(stack).argmin(axis=0)[None], 0)[0])
+
+    def tighter(first: Floats, second: Floats) -> Floats:
+        before, after = response.slack(first), response.slack(second)
+        return np.where((after < before) | (np.isnan(after) & ~np.isnan(before)), second, first)
+
+    return reduce(tighter, map(floats, values))
 
 
 def scattered(name: str) -> str:

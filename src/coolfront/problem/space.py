@@ -80,14 +80,20 @@ class Space:
 
     def unused(self, designs: Floats) -> Mask:
         """For each entry of the designs. A variable is also unused wherever a parent of it is."""
-        unused, names = np.zeros(designs.shape, dtype=bool), list(self.variables)
-        for j, name in enumerate(names if self.is_conditional else ()):
-            for own in (name, *self.ancestors(name)):
+        if not self.is_conditional:
+            return np.zeros(designs.shape, dtype=bool)
+        columns = dict(zip(self.variables, self.columns(designs), strict=True))
+
+        def is_unused(name: str) -> Mask:
+            found = np.zeros(designs.shape[:-1], dtype=bool)
+            for own in (name, *sorted(self.ancestors(name))):
                 for other, values in (self.variables[own].unused_if or {}).items():
-                    parent, column = self.columns(designs)[names.index(other)]
+                    parent, column = columns[other]
                     for value in values:
-                        unused[..., j] |= parent.same(column, np.array(parent.encode(value)))
-        return unused
+                        found |= parent.same(column, np.array(parent.encode(value)))
+            return found
+
+        return np.stack(list(map(is_unused, self.variables)), axis=-1)
 
     def unused_in(self, settings: Mapping[str, object]) -> list[str]:
         """The unused variables of a design, which may lack values or have unlisted choices."""

@@ -145,9 +145,9 @@ class Variable(Toleranced):
 
     def same(self, first: Floats, second: Floats) -> Mask:
         """Whether two values are one setting, give or take rounding."""
-        gap = np.abs(self.to_unit_cube(first) - self.to_unit_cube(second))
         if self.count is None:
-            return np.asarray((gap <= 5e-4) | (np.abs(first - second) <= self._rounding(first)))
+            gap = np.abs(self.to_unit_cube(first) - self.to_unit_cube(second))
+            return (gap <= 5e-4) | (np.abs(first - second) <= self._rounding(first))
         return np.abs(first - second) <= np.minimum(self._rounding(first), (self.step or 1) / 4)
 
     def encode(self, value: object) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from PIL import Image, ImageOps
 
@@ -26,9 +26,9 @@ _LONGEST_SIDE = 900
 
 @dataclass(frozen=True)
 class Gallery:
-    """A run's pictures as data addresses, and a sentence on any that there was no room for."""
+    """A run's pictures as data addresses with captions, and words on any without room."""
 
-    shown: Sequence[str] = ()
+    shown: Sequence[tuple[str, str]] = ()
     others: str = ""
     can_be_drawn: bool = False
 
@@ -49,14 +49,15 @@ def galleries(verdict: Verdict, out: Path, within: Sequence[Path] = ()) -> dict[
     drawn = any(out.glob("simulations/run-*"))
     found, room = {}, _MOST_CHARACTERS
     for place, run in enumerate(runs.values()):
-        paths = _solver_pictures(verdict.problem, run, out, drawn)
+        paths = list(captions := _solver_pictures(verdict.problem, run, out, drawn))
         most = _MOST_A_RUN * (room > 0 and place < _MOST_RUNS)
         files = [*(_own_pictures(verdict.problem, run) if most else []), *paths[:most]]
-        shown = [address for f in files if _is_within(f, within) for address in embedded(f)]
-        room -= sum(map(len, shown))
+        files = [file for file in files if _is_within(file, within)]
+        shown = [(address, captions.get(f, "")) for f in files for address in embedded(f)]
+        room -= sum(len(address) for address, _ in shown)
         others = ""
         if rest := paths[most:]:
-            others = f"{len(rest)} more in {rest[0].parent.relative_to(out).as_posix()}"
+            others = f"{len(rest)} more in {Path(rest[0]).parent.relative_to(out).as_posix()}"
         is_drawable = verdict.has_a_model and bool(run.results) and not paths
         found[run.id] = Gallery(shown, others, is_drawable)
     return found
@@ -72,18 +73,18 @@ def embedded(path: Path | IO[bytes]) -> list[str]:
     return []
 
 
-def _solver_pictures(problem: Problem, run: Run, out: Path, any_drawn: bool) -> list[Path]:
-    """A picture that was drawn again stands once."""
-    solves = sorted(solve.folder for solve in run.stored if solve.folder)
-    drawn = [drawn_folder(problem, run, at) for at in problem.scenarios if any_drawn]
-    folders = [out / name for name in drawn if (out / name).is_dir()] or [out / f for f in solves]
-    return [
-        path
-        for folder in folders
+def _solver_pictures(problem: Problem, run: Run, out: Path, any_drawn: bool) -> dict[Any, str]:
+    """By path, with where each was solved. Those of `simulate --run` take the place of its own."""
+    folders = {at: out / o.folder for at, o in run.observations.items() if o.folder}
+    drawn = {at: out / drawn_folder(problem, run, at) for at in problem.scenarios if any_drawn}
+    folders |= {at: folder for at, folder in drawn.items() if folder.is_dir()}
+    return {
+        path: ", ".join(filter(None, [at.condition, "at a corner" * bool(at.corner)]))
+        for at, folder in folders.items()
         for path in sorted(folder.glob("*"))
         # A link may lead to a file that was never meant for a report.
         if path.suffix.lower() in _SUFFIXES and not path.is_symlink()
-    ]
+    }
 
 
 def _own_pictures(problem: Problem, run: Run) -> list[Path | IO[bytes]]:

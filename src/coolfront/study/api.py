@@ -23,9 +23,8 @@ from coolfront.problem.service import Scenario
 from coolfront.progress import Progress, Watcher
 from coolfront.report.page import ShownVerdict, report_of
 from coolfront.search.sampling import random_designs
-from coolfront.sources.table.columns import fraction_shared
 from coolfront.sources.table.frames import check_frame, to_store
-from coolfront.sources.table.settings import TableSettings
+from coolfront.sources.table.settings import DataSettings
 from coolfront.study.ask_tell import Request, outcome_told, record, request, rest_of_batches
 from coolfront.study.assignments import read_design
 from coolfront.study.images.assessment import ImageAssessment
@@ -39,7 +38,7 @@ from coolfront.study.results.folder import (
     write_results,
 )
 from coolfront.study.results.tables import next_csv
-from coolfront.study.review import Choice, Review, Stamp, run_named
+from coolfront.study.review import Choice, Review, Rows, Stamp, run_named
 from coolfront.study.running.auxiliary import retry_auxiliary
 from coolfront.study.running.decks import hand_back
 from coolfront.study.running.executors import open_executors
@@ -55,6 +54,9 @@ from coolfront.surrogates.kinds import kind_for
 from coolfront.surrogates.network.selection import Effort
 from coolfront.surrogates.saving import evidence_of, load_model, save_model
 from coolfront.tables.frames import cells_of
+
+# It marks a model that `fit` saved, which writes no drawings or tables.
+_BY_FIT = "fit "
 
 
 def _unwatched(progress: object) -> None:
@@ -231,9 +233,10 @@ class Study:
                         asked.stored_in(store)
                         stamp = stamp._replace(store=self.stamp().store)
             verdict = self._verdict(snapshot, asked.suggestions, stamp.is_running)
-            is_written = evidence_of(out / MODEL_FOLDER) == snapshot.evidence
-            if is_written and verdict.model and verdict.model.scan_points:
-                verdict = verdict.beside(load_model(out / MODEL_FOLDER))
+            saved = evidence_of(out / MODEL_FOLDER)
+            if saved == _BY_FIT + snapshot.evidence and verdict.model and verdict.model.scan_points:
+                verdict = replace(verdict, fitted=load_model(out / MODEL_FOLDER))
+            is_written = saved == snapshot.evidence
             report = report_of(verdict, out, within=[self.spec.home, out])
             solves = rest_of_batches(snapshot) + asked.suggestions
             awaited = {digest(solve.drawn, solve.scenario): solve for solve in solves}
@@ -248,13 +251,11 @@ class Study:
         """Interrupt the `run` that another process on this machine is making, as Ctrl-C would."""
         StudyLock(self.out).interrupt_holder()
 
-    def shared_runs(self, table: object) -> list[float]:
-        """For each table under [data], the fraction of its designs that this one has too."""
-        spec = self.spec
-        with spec.placing_errors():
-            new = TableSettings.model_validate(table).read(spec.home)
-        listed = spec.sections.data.read_tables(spec.home)
-        return [fraction_shared(spec.problem, old, new) for old in listed]
+    def rows(self, tables: Sequence[object]) -> Rows:
+        """The runs in these tables, which are given as under [data]. None is left out."""
+        with self._working():
+            data = DataSettings.model_validate({"tables": tables})
+            return Rows.of(self.spec.problem, data, self.spec.home)
 
     def fit(self, surrogates: Sequence[str] = (), *, watch: Watcher = _unwatched) -> Comparison:
         """Compare surrogates on the same held-out runs, and save the best of each response."""
@@ -353,11 +354,13 @@ class Study:
         return list(dict.fromkeys(kind_for(self.spec.problem.space, name) for name in names))
 
     def _keep(self, snapshot: Snapshot, comparison: Comparison) -> Comparison:
-        save_model(comparison.model, self.out / MODEL_FOLDER, snapshot.evidence)
+        save_model(comparison.model, self.out / MODEL_FOLDER, _BY_FIT + snapshot.evidence)
         has_what_if = comparison.model.scan_points and (self.out / REPORT_FILE).exists()
         if has_what_if and not Store.is_running(self.out):  # it has to agree with `predict`
             upcoming = [] if self.spec.simulator.is_automatic else request(snapshot).suggestions
-            write_report(self._verdict(snapshot, upcoming).beside(comparison.model), self.out)
+            write_report(
+                replace(self._verdict(snapshot, upcoming), fitted=comparison.model), self.out
+            )
         for write in comparison.plots.values():
             write(self.out / NETWORKS_FOLDER)
         return comparison

@@ -94,7 +94,7 @@ def rest_of_batches(snapshot: Snapshot) -> list[Suggestion]:
     trials = [trial for key, trial in offers.items() if records.trials[key].basis in begun]
     made = dataset.designs(dataset.runs)
     is_open = problem.space.distance_to_nearest(dataset.designs(trials), made) > 0
-    trials = list(compress(trials, is_open))[: 3 * _BATCH]
+    trials = [replace(t, why="suggested earlier") for t in compress(trials, is_open)][: 3 * _BATCH]
     return [Suggestion.of(problem, trial, at) for trial in trials for at in problem.scenarios]
 
 

@@ -6,15 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from coolfront.analysis.standings import Standing
-from coolfront.data.run import Run
+from coolfront.arrays import Floats
+from coolfront.data.run import Run, measured_in
 from coolfront.data.store import Store
 from coolfront.data.suggestion import Suggestion
 from coolfront.errors import InputError, nearest_hint
 from coolfront.problem.problem import Problem
 from coolfront.processes.folder import BATCH_LOG_FILE, LOG_FILE, STORE_FILE, log_tail
 from coolfront.report.page import Report, ShownVerdict
-from coolfront.study.results.folder import MODEL_FOLDER, REPORT_FILE
+from coolfront.sources.table.rows import import_runs
+from coolfront.sources.table.settings import DataSettings
+from coolfront.study.results.folder import MODEL_FOLDER, RECOMMENDED_FOLDER, REPORT_FILE
 from coolfront.study.spec import StudySpec
 from coolfront.surrogates.saving import MODEL_FILE
 
@@ -60,6 +65,32 @@ class Review:
     next_table: bytes
     awaited: dict[str, Suggestion]
     is_written: bool
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The runs of some tables, with whatever results each has."""
+
+    problem: Problem
+    ids: list[str]
+    designs: Floats
+    results: list[dict[str, float]]
+
+    @classmethod
+    def of(cls, problem: Problem, data: DataSettings, home: Path) -> Self:
+        runs = import_runs(problem, data, data.read_tables(home), home).runs
+        designs = problem.space.encode(run.design for run in runs)
+        results = [measured_in(problem, run.as_drawn) for run in runs]
+        return cls(problem, [run.id for run in runs], designs, results)
+
+    def twins_of(self, others: "Rows", place: int) -> list[int]:
+        """The places of the runs that have the design of that one of the others."""
+        return np.flatnonzero(self.problem.space.same(self.designs, others.designs[place])).tolist()
+
+
+def drawings_in(out: Path) -> dict[str, Path]:
+    files = sorted((out / RECOMMENDED_FOLDER).glob("*"))
+    return {f.name: f for f in files if f.is_file() and f.resolve().is_relative_to(out.resolve())}
 
 
 def marks_of(paths: Iterable[Path]) -> Marks:

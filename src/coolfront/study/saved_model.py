@@ -1,6 +1,6 @@
 """A saved model as users ask it: about a data frame, a table's file, or one picture or drawing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -15,10 +15,12 @@ from coolfront.sources.table.columns import label_of, place_of, read_designs
 from coolfront.sources.table.scenarios import foreign_constants
 from coolfront.study.assignments import read_value
 from coolfront.surrogates import saving
+from coolfront.surrogates.export.description import unique
 from coolfront.surrogates.forecaster import Forecaster
 from coolfront.tables import Table, read_table
 from coolfront.tables.frames import cells_of, design_columns, frame_of
 from coolfront.tables.reader import table_of
+from coolfront.tables.render import render_beside
 
 _ONE_VALUE = "Forecasts are for the study's value. To try others, make it a variable."
 
@@ -39,18 +41,31 @@ class SavedModel:
         Each response has the columns NAME, NAME_low and NAME_high, in the study's units.
         """
         header, *rows = cells_of(frame)
-        model, problem = self._forecaster, self.problem
-        found = predictions(model, _table_designs(model, table_of("the frame", header, rows)))
-        columns = design_columns(problem.variables, [each.design for each in found])
-        for key in problem.keys:
-            intervals = [each.forecast.intervals.get(key) for each in found]
-            for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
-                columns[key + suffix] = [each and getattr(each, end) for each in intervals]
-        ours: dict[str, list[Any]] = {"chance": [each.forecast.chance for each in found]}
-        ours["extrapolates"] = [each.extrapolates for each in found]
-        ours |= {"share": [each.share for each in found]} if problem.toleranced else {}
-        columns |= {f"{name}_" if name in columns else name: x for name, x in ours.items()}
+        found = self._predictions(table_of("the frame", header, rows))
+        columns = design_columns(self.problem.variables, [each.design for each in found])
+        for name, _, values in _forecast_columns(self.problem, found):
+            columns[unique(name, columns)] = values
         return frame_of(columns, like=frame)
+
+    def predict_csv(
+        self, path: str | PathLike[str], sheet: str | None = None, encoding: str | None = None
+    ) -> bytes:
+        """The table in its own dialect and encoding, with the forecasts to the right of it."""
+        if is_image(Path(path).name):
+            raise InputError("--csv goes with a table. List the picture in one.")
+        table, added = read_table(Path(path), sheet, encoding), []
+        taken = [column.name for column in table.columns]
+        for name, unit, values in _forecast_columns(self.problem, self._predictions(table)):
+            is_a_result = name in taken and name in self.problem.keys  # such as a later run's
+            taken.append(unique(name + "_forecast" * is_a_result, taken))
+            added.append((taken[-1], unit, values))
+        return render_beside(table, added)
+
+    def export(self, path: str | PathLike[str], *, replace: bool = False) -> None:
+        """Write the model as the file's ending says: .fmu, .c or .xlsx."""
+        from coolfront.surrogates.export.formats import export
+
+        export(self._forecaster, Path(path), replace)
 
     def predict_file(
         self,
@@ -68,7 +83,10 @@ class SavedModel:
             return predictions(model, [(file.name, _image_design(model, file, settings or {}))])
         if settings:
             raise InputError("--set goes with a picture or a drawing. In a table, add a column.")
-        return predictions(model, _table_designs(model, read_table(file, sheet, encoding)))
+        return self._predictions(read_table(file, sheet, encoding))
+
+    def _predictions(self, table: Table) -> list[Prediction]:
+        return predictions(self._forecaster, _table_designs(self._forecaster, table))
 
     def __repr__(self) -> str:
         inputs, outputs = ", ".join(self.problem.variables), ", ".join(self.problem.responses)
@@ -89,6 +107,20 @@ def predict(
 ) -> list[Prediction]:
     """What `coolfront predict` does: `load_model(model).predict_file(table, ...)`."""
     return load_model(model).predict_file(table, sheet, settings, encoding)
+
+
+def _forecast_columns(
+    problem: Problem, found: list[Prediction]
+) -> Iterator[tuple[str, str, list[Any]]]:
+    """Each with its name and its unit."""
+    for key in problem.keys:
+        intervals = [each.forecast.intervals.get(key) for each in found]
+        for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
+            yield key + suffix, problem.unit_of(key), [x and getattr(x, end) for x in intervals]
+    yield "chance", "", [each.forecast.chance for each in found]
+    yield "extrapolates", "", [each.extrapolates for each in found]
+    if problem.toleranced:
+        yield "share", "", [each.share for each in found]
 
 
 def _image_design(model: Forecaster, path: Path, settings: Mapping[str, object]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from coolfront.problem.quantities import Quantities, output
 from coolfront.problem.service import Scenario
 from coolfront.problem.units import Quantity, convert
 from coolfront.problem.variable import Anchors, Variable
-from coolfront.processes.folder import OUTCOME_FILE, OWN_FILES, failure_with_log
+from coolfront.processes.folder import OWN_FILES, failure_with_log
 from coolfront.processes.outcome import Outcome
 from coolfront.report.pictures import drawn_folder
 from coolfront.sources.stored.changes import Changes
@@ -112,11 +112,13 @@ def show_run(
     if spec.simulator.is_built_in or mesh_study:
         settings = {name: value for name, value in run.design.items() if value is not None}
         unruled = replace(spec, written={**spec.written, "rules": {}})  # it has been made already
-        return simulate(unruled, settings, out, mesh_study, condition, folder)
+        drawn = simulate(unruled, settings, out, mesh_study, condition, folder)
+        spec.simulator.export(problem.solver_inputs(run.design, scenario), folder)
+        return replace(drawn, files=_files_in(folder))
     files = []
     if solve and solve.folder:
         folder = out.resolve() / solve.folder
-        files = [f for f in sorted(folder.glob("*")) if f.is_file() and f.name not in OWN_FILES]
+        files = _files_in(folder)
     for shape in (value for value in run.design.values() if isinstance(value, Anchors)):
         folder.mkdir(parents=True, exist_ok=True)
         files += write_drawings(folder, outlines_of(shape))
@@ -131,9 +133,16 @@ def show_run(
     return Simulation(inputs, results, folder, list(dict.fromkeys(files)), {}, None)
 
 
+def _files_in(folder: Path) -> list[Path]:
+    return [
+        file for file in sorted(folder.glob("*")) if file.is_file() and file.name not in OWN_FILES
+    ]
+
+
 def _solved(executor: Executor, job: Job, setup: Setup) -> Outcome:
     job.folder.mkdir(parents=True, exist_ok=True)
-    (job.folder / OUTCOME_FILE).unlink(missing_ok=True)  # or it would not be solved again
+    for name in OWN_FILES:  # those of an earlier solve would be taken for this one's
+        (job.folder / name).unlink(missing_ok=True)
     executor.submit(job)
     while (ended := executor.collect(patience=0.1)) is None:
         pass

@@ -1,6 +1,7 @@
 """Changing single values of a study file, and leaving its comments and layout as they are."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -34,12 +35,12 @@ class Edit:
     version: str
 
     @classmethod
-    def of(cls, origin: Origin, keys: Keys, value: Any) -> Self:
-        """A value of None removes the key."""
+    def of(cls, origin: Origin, changes: Mapping[Keys, Any]) -> Self:
+        """A value of None removes its key."""
         has_crlf = origin.text.count("\r\n") == origin.text.count("\n") > 0
-        text = with_value(
-            origin.text.replace("\r\n", "\n") if has_crlf else origin.text, keys, value
-        )
+        text = origin.text.replace("\r\n", "\n") if has_crlf else origin.text
+        for keys, value in changes.items():
+            text = with_value(text, keys, value)
         text = text.replace("\n", "\r\n") if has_crlf else text
         return cls(Origin(origin.home, origin.file, text), version_of(origin))
 

@@ -23,15 +23,34 @@ def render_csv(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
 
 def render_like(table: Table, rows: Sequence[Mapping[Column, str | float]]) -> bytes:
     """The table's header and these rows, in its columns, delimiter, decimal mark and encoding."""
-    form, dialect = table.form, table.form.dialect
-    mark = _decimal_mark(table)
+    form, mark = table.form, _decimal_mark(table)
     lines = [[escape(cell) for cell in cells] for cells in form.heading]
     for row in rows:
         written = {column.index: _cell_of(column, value, mark) for column, value in row.items()}
-        cells = ["" if slot is None else written.get(slot, "") for slot in form.slots]
-        if Record(0, tuple(cells)).is_comment:
-            cells[0] = f"'{cells[0]}"
-        lines.append(cells)
+        lines.append(
+            _as_a_row(["" if slot is None else written.get(slot, "") for slot in form.slots])
+        )
+    return _encoded(lines, form.dialect)
+
+
+def render_beside(table: Table, added: Sequence[tuple[str, str, Sequence[Value]]]) -> bytes:
+    """The table's columns and rows, with more columns: each a name, a unit and its values.
+
+    The header is one line, with the units in it.
+    """
+    mark, own = _decimal_mark(table), [(c.name, c.unit) for c in table.columns]
+    titles = [*own, *((name, unit) for name, unit, _ in added)]
+    lines = [[escape(f"{name} [{unit}]" if unit else name) for name, unit in titles]]
+    for row, *values in zip(table.rows, *(values for *_, values in added), strict=True):
+        lines.append(_as_a_row([*map(escape, row.cells), *(_cell(x, mark) for x in values)]))
+    return _encoded(lines, table.form.dialect)
+
+
+def _as_a_row(cells: list[str]) -> list[str]:
+    return [f"'{cells[0]}", *cells[1:]] if Record(0, tuple(cells)).is_comment else cells
+
+
+def _encoded(lines: list[list[str]], dialect: Dialect) -> bytes:
     text = _join(lines, dialect)
     if dialect.declares_delimiter:
         text = f"sep={dialect.delimiter}{dialect.newline}{text}"

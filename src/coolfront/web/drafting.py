@@ -8,6 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from coolfront.errors import InputError, at_entry
+from coolfront.problem.quantities import digest
+from coolfront.problem.units import split_quantity
 from coolfront.studyfile.draft import Draft
 from coolfront.studyfile.guess import Role
 from coolfront.tables import Column
@@ -24,6 +26,10 @@ class Corrected(BaseModel):
     goal: Literal["min", "max", ""] = ""
     min: str = ""
     max: str = ""
+
+
+def key_of(draft: Draft) -> str:
+    return digest(str(draft.table.path), [column.header for column in draft.table.columns])
 
 
 def columns_of(draft: Draft) -> dict[str, Any]:
@@ -45,13 +51,11 @@ def columns_of(draft: Draft) -> dict[str, Any]:
         }
 
     summary = f"{table.path.name}: {counted(len(table.rows), 'row')}"
-    return {"summary": summary, "columns": list(map(shown, table.columns))}
+    return {"key": key_of(draft), "summary": summary, "columns": list(map(shown, table.columns))}
 
 
 def write_study(guessed: Draft, corrections: Sequence[Corrected], path: Path) -> list[str]:
     """Gives the draft's warnings. An error's keys are the column's place and the field."""
-    if len(corrections) != len(guessed.table.columns):
-        raise InputError("Another table was dropped meanwhile. Load the page again.")
     draft = replace(guessed, aims={}, units={})
     pairs = list(zip(draft.table.columns, corrections, strict=True))
     draft.assign({column: given.role for column, given in pairs})
@@ -67,6 +71,8 @@ def write_study(guessed: Draft, corrections: Sequence[Corrected], path: Path) ->
                 draft.set_goal(column, given.goal)
         for key, sign, text in (("min", ">=", given.min), ("max", "<=", given.max)):
             with at_entry(place, key):
+                if text.strip() and ("," in text or split_quantity(text) is None):
+                    raise InputError(f"'{text}' is not a number. Write it like 52.5 or 2 kPa.")
                 if text.strip():
                     draft.set_limit(column, f"{sign} {text}")
     if not (draft.guess.variables and draft.guess.responses):

@@ -1,6 +1,5 @@
 """The settings that the page shows and may change. No command, function or path is among them."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from coolfront.errors import InputError
@@ -78,14 +77,3 @@ def number_in(text: str, unit: str = "", difference: bool | None = None) -> floa
     if isinstance(number, bool):
         raise InputError(f"'{text}' is not a number.")
     return number
-
-
-def with_table(written: Mapping[str, Any], table: Any, replacing: int | None) -> list[Any]:
-    """The list under [data] `tables`, with one more. One that replaces another keeps its label."""
-    tables = list(written.get("data", {}).get("tables", []))
-    if replacing is None:
-        return [*tables, table]
-    if isinstance(old := tables[replacing], dict) and "label" in old:
-        table = (table if isinstance(table, dict) else {"file": table}) | {"label": old["label"]}
-    tables[replacing] = table
-    return tables

@@ -19,8 +19,9 @@ from coolfront.studyfile.editing import ChangedElsewhereError
 from coolfront.studyfile.origin import PlacedError
 from coolfront.tables.limits import check_limit
 from coolfront.web.drafting import Corrected
+from coolfront.web.table_list import OverlapError
 from coolfront.web.views import choice_view, review_view, settings_view
-from coolfront.web.workspace import OverlapError, Workspace
+from coolfront.web.workspace import Workspace
 
 _SCRIPTS = ("requests", "drafting", "settings", "results", "actions", "page")
 _MOST_BYTES = 1_000_000  # of a request that is no table
@@ -33,18 +34,29 @@ class _Nothing(BaseModel):
     pass
 
 
-class _Change(BaseModel):
+class _Shown(BaseModel):
     version: str
+
+
+class _Table(_Shown):
+    place: int
+
+
+class _Drawing(BaseModel):
+    name: str
+
+
+class _Change(_Shown):
     field: tuple[str, ...]
     text: str
 
 
 class _Columns(BaseModel):
+    table: str
     columns: list[Corrected]
 
 
-class _Result(BaseModel):
-    version: str
+class _Result(_Shown):
     solve: str | dict[str, str]
     condition: str | None = None
     results: dict[str, str] | None
@@ -79,8 +91,8 @@ def application(workspace: Workspace) -> Starlette:
         given = _Upload.model_validate(dict(request.query_params))
         content = await _body(request, lambda size: check_limit(Path(given.name), size / 1e6, "MB"))
         options = given.model_dump(include={"sheet", "encoding"}, exclude_defaults=True)
-        await run_in_threadpool(workspace.take_table, given.name, content, options, given.replacing)
-        return JSONResponse({})
+        taken = given.name, content, options, given.replacing
+        return JSONResponse({"said": await run_in_threadpool(workspace.take_table, *taken)})
 
     runner = workspace.runner
     routes = [
@@ -89,12 +101,21 @@ def application(workspace: Workspace) -> Starlette:
         _get("/page.css", _Nothing, lambda _: Response(_style(), media_type="text/css")),
         _get("/status", _Nothing, lambda _: workspace.status()),
         _get("/settings", _Nothing, lambda _: settings_view(workspace)),
-        _get("/review", _Nothing, lambda _: review_view(workspace.review())),
+        _get("/review", _Nothing, lambda _: review_view(workspace)),
         _get("/logs", _Run, lambda given: workspace.logs(given.run)),
         _get("/report.html", _Nothing, saved_report),
         _get("/next.csv", _Nothing, lambda _: _download("next.csv", workspace.review().next_table)),
         Route("/table", upload, methods=["POST"]),
-        _post("/study", _Columns, lambda given: {"warnings": workspace.create(given.columns)}),
+        _post(
+            "/study",
+            _Columns,
+            lambda given: {"warnings": workspace.create(given.table, given.columns)},
+        ),
+        _post("/remove", _Table, lambda given: workspace.remove_table(given.version, given.place)),
+        _post("/again", _Shown, lambda given: {"said": workspace.start_again(given.version)}),
+        _get(
+            "/drawing", _Drawing, lambda given: _download("drawing", workspace.drawing(given.name))
+        ),
         _post("/change", _Change, change),
         _post(
             "/result", _Result, lambda g: workspace.tell(g.version, g.solve, g.condition, g.results)

@@ -6,7 +6,8 @@ from coolfront.errors import CoolfrontError
 from coolfront.problem.quantities import digest
 from coolfront.report import summary
 from coolfront.report.content import aims_of, standing_of
-from coolfront.study.review import Choice, Review
+from coolfront.study.results.folder import REPORT_FILE
+from coolfront.study.review import Choice, drawings_in
 from coolfront.web.drafting import columns_of
 from coolfront.web.fields import form_of
 from coolfront.web.workspace import Workspace
@@ -24,7 +25,8 @@ def settings_view(workspace: Workspace) -> dict[str, Any]:
         return view | {"title": workspace.path.name, "error": str(error)}
 
 
-def review_view(review: Review) -> dict[str, Any]:
+def review_view(workspace: Workspace) -> dict[str, Any]:
+    review, out = workspace.review(), workspace.study.out
     verdict, problem = review.verdict, review.verdict.problem
     awaited = [
         {
@@ -44,6 +46,8 @@ def review_view(review: Review) -> dict[str, Any]:
         "hasNext": bool(verdict.next),
         "hasFailures": any(run.failed_solves for run in verdict.runs),
         "isWritten": review.is_written,
+        "results": out.name if (out / REPORT_FILE).exists() else None,
+        "drawings": list(drawings_in(out)) if review.is_written else [],
         "awaited": awaited,
     }
 

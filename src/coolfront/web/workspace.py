@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from threading import Lock
 from typing import Any, Self
@@ -10,22 +11,16 @@ from coolfront.errors import CoolfrontError, EntryError, InputError, at_entry
 from coolfront.examples import STUDY_FILE
 from coolfront.problem.quantities import digest
 from coolfront.study.api import Study
-from coolfront.study.review import Choice, Review, logs_of, marks_of, run_named
+from coolfront.study.review import Choice, Review, drawings_in, logs_of, marks_of, run_named
 from coolfront.study.spec import StudySpec
 from coolfront.studyfile.draft import Draft
 from coolfront.studyfile.editing import ChangedElsewhereError, Edit, Keys, version_of
 from coolfront.web import uploads
-from coolfront.web.drafting import Corrected, write_study
-from coolfront.web.fields import number_in, setting_of, with_table
+from coolfront.web.drafting import Corrected, key_of, write_study
+from coolfront.web.fields import number_in, setting_of
 from coolfront.web.runner import Runner
-
-
-class OverlapError(InputError):
-    """A new table has some runs of an earlier one, and lacks others."""
-
-    def __init__(self, file: str, place: int) -> None:
-        super().__init__(f"This table has some of the runs in {file}, and not all of them.")
-        self.place = place
+from coolfront.web.table_list import changes_for, listed_tables, with_table
+from coolfront.wording import listed
 
 
 class Workspace:
@@ -86,43 +81,64 @@ class Workspace:
     def change(self, version: str, field: Keys, text: str) -> Choice:
         with self._editing:
             study = self._as_shown(version)
-            return self._save(study, *setting_of(study.spec, field, text))
+            return self._save(study, dict([setting_of(study.spec, field, text)]))
 
     def take_table(
         self, name: str, content: bytes, options: Mapping[str, str], replacing: int | None
-    ) -> None:
-        """Draft a study from it, or add it to the study in place of the table that it repeats.
+    ) -> str:
+        """Draft a study from it, or list it in the study. Gives a sentence on what was done.
 
-        `options` may name a sheet and an encoding. A `replacing` of -1 replaces no table.
+        `options` may name a sheet and an encoding. `replacing` is as in `with_table`.
         """
         with self._editing, uploads.kept(self.path.parent, name, content) as file:
             if not self.path.exists():
                 self._start_from(file, options)
-                return
-            study = self.study
+                return ""
+            study, relative = self.study, file.relative_to(self.path.parent).as_posix()
             if study.spec.problem.space.image:
-                raise InputError(
-                    "A table of pictures names other files. List it in the study file."
-                )
-            relative = file.relative_to(self.path.parent).as_posix()
-            entry = {"file": relative, **options} if options else relative
-            replacing = _repeated(study, entry) if replacing is None else replacing
-            if not -1 <= replacing < len(study.spec.sections.data.tables):
-                raise InputError("The table to replace is no longer listed. Drop the file again.")
-            tables = with_table(study.spec.written, entry, None if replacing < 0 else replacing)
-            self._save(study, ("data", "tables"), tables)
+                raise InputError("A table of pictures names other files. List it in the study.")
+            tables = with_table(
+                study, {"file": relative, **options} if options else relative, replacing
+            )
+            self._save(study, changes_for(study, tables))
+            kept = self.study.spec.sections.data.tables
+            gone = [table.file for table in study.spec.sections.data.tables if table not in kept]
+            return (
+                f"{relative} takes the place of {listed(gone)}." if gone else f"Added {relative}."
+            )
 
-    def create(self, corrections: Sequence[Corrected]) -> list[str]:
+    def remove_table(self, version: str, place: int) -> None:
+        """From the study's list. The file stays."""
         with self._editing:
-            if self.draft is None or self.path.exists():
+            study = self._as_shown(version)
+            kept = [table for n, table in enumerate(listed_tables(study)) if n != place]
+            self._save(study, changes_for(study, kept))
+
+    def start_again(self, version: str) -> str:
+        """Back to the columns of the first table. The study file is kept under another name."""
+        with self._editing:
+            spec = self._as_shown(version).spec
+            if spec.simulator.is_automatic or not spec.sections.data.tables:
+                raise InputError("Only a study of tables can be started again from the page.")
+            first = spec.sections.data.tables[0]
+            self.draft = Draft.of(spec.home / first.file, first.sheet, first.encoding)
+            names = (self.path.with_stem(f"{self.path.stem}.old{n}") for n in count(1))
+            kept = self.path.rename(next(name for name in names if not name.exists()))
+            return f"The study so far is kept as {kept.name}."
+
+    def create(self, table: str, corrections: Sequence[Corrected]) -> list[str]:
+        """`table` names the one whose columns were shown."""
+        with self._editing:
+            if (draft := self.draft) is None or self.path.exists():
                 raise ChangedElsewhereError(self.path)
-            is_uploaded = self._unused_upload is not None
-            named = zip(self.draft.table.columns, corrections, strict=False)
-            for column in (column for column, given in named if given.role == "variable"):
-                if is_uploaded and self.draft.names_images(column):
+            if table != key_of(draft) or len(corrections) != len(draft.table.columns):
+                raise InputError("Another table was dropped meanwhile. Load the page again.")
+            is_uploaded = draft.table.path.parent == self.path.parent / uploads.FOLDER
+            for column, given in zip(draft.table.columns, corrections, strict=True):
+                if is_uploaded and given.role == "variable" and draft.names_images(column):
                     reason = "Its cells name other files. Use `coolfront open` on this table."
                     raise EntryError((str(column.index), "role"), reason)
-            warnings = write_study(self.draft, corrections, self.path)
+            warnings = write_study(draft, corrections, self.path)
             self.draft = self._unused_upload = None
             return warnings
 
@@ -158,7 +174,14 @@ class Workspace:
     def draw(self, run_id: str) -> None:
         if not self.review().verdict.has_a_model:
             raise InputError("Only a built-in model draws a run from the page.")
-        self.study.simulate(run=run_id)
+        for condition in self.study.spec.problem.condition_names:
+            self.study.simulate(run=run_id, condition=condition or None)
+
+    def drawing(self, name: str) -> bytes:
+        drawings = drawings_in(self.study.out) if self.review().is_written else {}
+        if name not in drawings:
+            raise InputError("The results folder has no such drawing of today's pick.")
+        return drawings[name].read_bytes()
 
     def _as_shown(self, version: str) -> Study:
         self._loaded = None  # a file's time may be too coarse to show an edit
@@ -166,14 +189,14 @@ class Workspace:
             raise ChangedElsewhereError(self.path)
         return study
 
-    def _save(self, study: Study, keys: Keys, value: Any) -> Choice:
+    def _save(self, study: Study, changes: Mapping[Keys, Any]) -> Choice:
         """Only a file that the commands would accept is written."""
-        edit = Edit.of(study.spec.origin, keys, value)
+        edit = Edit.of(study.spec.origin, changes)
         changed = replace(study, spec=StudySpec.of(edit.origin.sections(), edit.origin))
-        if keys[0] == "search":
+        if ("search", "budget") in changes:
             changed.spec.require_budget()
         choice = changed.choice()
-        if keys[0] == "decision" and value is not None:
+        if len(changes) == 1 and (value := changes.get(("decision", "pick"))) is not None:
             standing = choice.standings.get(value)
             if not (standing and standing.can_be_picked):
                 reason = standing.reason if standing else "it is set aside or left out"
@@ -199,14 +222,3 @@ def _typed(study: Study, design: Mapping[str, str]) -> dict[str, object]:
                     text if is_text else number_in(text, variable.unit, variable.difference)
                 )
     return typed
-
-
-def _repeated(study: Study, entry: Any) -> int:
-    """The place of the table that this one is a newer export of; -1 if it shares no run."""
-    shared = study.shared_runs(entry)
-    if 1 in shared:
-        return shared.index(1)
-    if any(shared):
-        place = shared.index(max(shared))
-        raise OverlapError(study.spec.sections.data.tables[place].file, place)
-    return -1

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from coolfront.physics.cold_plate.case import ColdPlate
-from coolfront.physics.cold_plate.export.drawing import write_dxf
+from coolfront.physics.cold_plate.export.solids import write_for_cad
 from coolfront.physics.cold_plate.grid import MANY_PASSES
 from coolfront.physics.cold_plate.solution import OUTPUTS, PlateSolution
 from coolfront.physics.cold_plate.solver import solve
@@ -56,7 +56,7 @@ MODEL = Model(
     # A 3D mesh four times finer has 64 times the nodes, so a mesh study starts from a coarser one.
     meshes=(0.5, 1, 2),
     refines_quickly=_refines_quickly,
-    export=write_dxf,
+    export=write_for_cad,
 )
 
 __all__ = ["MODEL", "ColdPlate", "PlateSolution", "solve"]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from coolfront.arrays import floats
 from coolfront.errors import InputError, nearest_hint
 from coolfront.problem.entry import Measured
 from coolfront.problem.formulas.terms import Term, Values, combine, multiply, power, pure_number
@@ -156,7 +157,7 @@ class Compiler:
 
     def _name(self, name: str) -> Term:
         if (entry := self.scope.numbers.get(name)) is not None:
-            return Term(lambda v: np.asarray(v[name], dtype=float), entry.unit, entry.difference)
+            return Term(lambda v: floats(v[name]), entry.unit, entry.difference)
         if name in self.scope.texts:
             raise InputError(f"'{name}' is text, not a number. Compare it like {name} == 'a'.")
         if name == "pi":

@@ -1,7 +1,9 @@
 """Coded variables, and the terms of a polynomial in them as a study writes them."""
 
+import math
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -62,13 +64,14 @@ def basis(space: Space, terms: list[Monomial], designs: Floats) -> Floats:
     """The terms at each design, one column each."""
     variables = list(space.variables.values())
     codes = [coded(variable, designs[:, j]) for j, variable in enumerate(variables)]
-    columns = np.ones((len(terms), len(designs)))
-    for column, term in zip(columns, terms, strict=True):
-        for j, level in term.indicators:
-            column *= np.isclose(designs[:, j], level, rtol=1e-5, atol=0)
-        for j in term.factors:
-            column *= codes[j]
-    return columns.T
+
+    def column(term: Monomial) -> Floats:
+        hits: list[Any] = [
+            np.isclose(designs[:, j], level, rtol=1e-5, atol=0) for j, level in term.indicators
+        ]
+        return math.prod([*hits, *(codes[j] for j in term.factors)], start=np.ones(len(designs)))
+
+    return np.stack(list(map(column, terms))).T if terms else np.empty((len(designs), 0))
 
 
 def _level(variable: Variable, name: str, written: str) -> float:

@@ -24,7 +24,7 @@ function showDetails(run) {
       ...actionsFor(run),
       element("div", { className: "panels" }, ...tables.map((made) => element("div", { className: "scroll" }, made))),
     ),
-    element("div", { className: "pictures" }, ...(run.pictures ?? []).map((src) => element("img", { src, alt: `A picture of run ${run.id}` }))),
+    element("div", { className: "pictures" }, ...(run.pictures ?? []).map(([src, caption]) => element("figure", {}, element("img", { src, alt: `A picture of run ${run.id}` }), element("figcaption", { className: "quiet" }, caption)))),
     run.morePictures ? element("p", { className: "quiet" }, `Pictures: ${run.morePictures}.`) : "",
   );
   document.querySelectorAll("#front .plot").forEach((area) => area.mark(run));

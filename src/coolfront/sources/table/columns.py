@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-import numpy as np
-
-from coolfront.arrays import Floats
 from coolfront.errors import InputError, nearest_hint
 from coolfront.problem.entry import Measured
 from coolfront.problem.images import ImageVariable
@@ -127,17 +124,6 @@ def read_designs(
         else:
             designs.append({name: v for name, v in design.items() if not isinstance(v, InputError)})
     return designs
-
-
-def fraction_shared(problem: Problem, old: Table, new: Table) -> float:
-    """How many of the old table's designs are in the new one too."""
-
-    def designs(table: Table) -> Floats:
-        read = (d for d in read_designs(problem, table) if not isinstance(d, InputError))
-        return problem.space.encode(d for d in read if not foreign_choice(problem, d))
-
-    distances = problem.space.distance_to_nearest(designs(old), designs(new))
-    return np.count_nonzero(distances == 0) / max(len(distances), 1)
 
 
 def foreign_choice(problem: Problem, design: Mapping[str, object]) -> str | None:

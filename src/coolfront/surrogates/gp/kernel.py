@@ -14,7 +14,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from coolfront.arrays import Floats, Indices
+from coolfront.arrays import Floats, Indices, floats
 from coolfront.problem.formulas.polynomial import coded
 from coolfront.problem.space import Space
 from coolfront.problem.variable import Variable
@@ -42,7 +42,7 @@ class Coded:
         }
         joined = {logged: np.hstack(found).round(10) for logged, found in blocks.items()}
         owners = np.repeat(np.arange(len(space)), [block.shape[1] for block in blocks[codings[0]]])
-        return cls(np.array([joined[c] for c in codings]), owners)
+        return cls(np.stack([joined[c] for c in codings]), owners)
 
     def __len__(self) -> int:
         return int(self.columns.shape[1])
@@ -54,7 +54,7 @@ class Coded:
 def _code(variable: Variable, values: Floats, logged: bool) -> Floats:
     if variable.choices:
         options = np.arange(len(variable.choices))
-        return np.asarray((values[:, None] == options) - 1 / len(options))
+        return floats((values[:, None] == options) - 1 / len(options))
     return coded(variable, values, logged)[:, None]
 
 
@@ -69,14 +69,14 @@ class Kernel:
 
     def between(self, first: Coded, second: Coded, is_lower: bool = False) -> Floats:
         """The covariances. With `is_lower`, those above the diagonal may be left at 0."""
-        covariance = np.zeros((len(first.columns), len(first), len(second)))
         step = max(16, _ENTRIES_AT_ONCE // max(len(first.columns) * len(second), 1))
+        if len(first) <= step:
+            return self._covariance(first, second)
+        covariance = np.zeros((len(first.columns), len(first), len(second)))
         for start in range(0, len(first), step):
             rows, columns = slice(start, start + step), slice(start + step if is_lower else None)
             pair = first.part(np.s_[:, rows]), second.part(np.s_[:, columns])
-            linear, distance = self._linear(*pair), self._distance(*pair)
-            matern = (1 + distance * (1 + self.smooth / 3 * distance)) * np.exp(-distance)
-            covariance[:, rows, columns] = self._sum(linear, matern)
+            covariance[:, rows, columns] = self._covariance(*pair)
         return covariance
 
     def own_variance(self, points: Coded) -> Floats:
@@ -104,16 +104,21 @@ class Kernel:
         ]
         return np.concatenate([products, gaps, np.stack(variances, axis=1)], axis=1)
 
+    def _covariance(self, first: Coded, second: Coded) -> Floats:
+        linear, distance = self._linear(first, second), self._distance(first, second)
+        matern = (1 + distance * (1 + self.smooth / 3 * distance)) * np.exp(-distance)
+        return self._sum(linear, matern)
+
     def _sum(self, linear: Floats, matern: Floats) -> Floats:
         polynomial = self.constant + linear * (1 + self.quadratic * linear)
-        return np.asarray(polynomial + self.matern * matern)
+        return floats(polynomial + self.matern * matern)
 
     def _linear(self, first: Coded, second: Coded) -> Floats:
-        return np.asarray((first.columns * self.relevance[..., first.owners]) @ second.columns.mT)
+        return floats((first.columns * self.relevance[..., first.owners]) @ second.columns.mT)
 
     def _distance(self, first: Coded, second: Coded) -> Floats:
         weights = 5 * self.roughness[..., first.owners]
         squares = (-2 * weights * first.columns) @ second.columns.mT
         squares += first.columns**2 @ weights.mT
         squares += weights @ second.columns.mT**2
-        return np.asarray(np.sqrt(np.abs(squares, out=squares), out=squares))
+        return floats(np.sqrt(np.abs(squares, out=squares), out=squares))

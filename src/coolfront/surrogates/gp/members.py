@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, floats
 from coolfront.surrogates.gp.kernel import Coded, Kernel
 from coolfront.surrogates.gp.warp import Warp
 
@@ -84,7 +84,7 @@ class Members:
 
     def location(self, points: Coded) -> Floats:
         cross = self.kernel.between(self.rows.points, points)
-        return np.asarray(self.weights[:, None] @ cross)[:, 0]
+        return floats(self.weights[:, None] @ cross)[:, 0]
 
     def predict(self, points: Coded, pending: Coded) -> tuple[Floats, Floats]:
         """The location and scale of the warped response, (b, m) each.
@@ -106,11 +106,9 @@ class Members:
 
     def _whitened(self, cross: Floats) -> Floats:
         """`whiteners @ cross` in blocks of rows, which skip the zeros above the diagonal."""
-        whitened = np.empty_like(cross)
-        for end in range(_BLOCK, cross.shape[1] + _BLOCK, _BLOCK):
-            block = slice(end - _BLOCK, end)
-            np.matmul(self.whiteners[:, block, :end], cross[:, :end], out=whitened[:, block])
-        return whitened
+        ends = range(_BLOCK, cross.shape[1] + _BLOCK, _BLOCK)
+        blocks = [self.whiteners[:, end - _BLOCK : end, :end] @ cross[:, :end] for end in ends]
+        return np.concatenate(blocks, axis=1) if len(blocks) > 1 else floats(blocks[0])
 
     def _warp_gradients(self) -> tuple[Floats, Floats]:
         """The derivatives of the targets and of the log Jacobian by the warp parameter."""

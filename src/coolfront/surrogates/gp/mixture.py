@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from coolfront.arrays import Floats, Indices
+from coolfront.arrays import Floats, Indices, floats
 from coolfront.surrogates.base import INTERVAL
 from coolfront.surrogates.gp.kernel import Coded
 from coolfront.surrogates.gp.members import Members
@@ -36,8 +36,8 @@ class Mixture:
     @cached_property
     def scale(self) -> Floats:
         parts = [self.members.predict(chunk, self.pending) for chunk in self.chunks]
-        vars(self)["location"], scale = np.concatenate(parts, axis=-1)  # it comes at no cost
-        return np.asarray(scale)
+        vars(self)["location"], scale = map(np.hstack, zip(*parts, strict=True))  # at no cost
+        return floats(scale)
 
     @property
     def centre(self) -> Floats:

@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from coolfront.arrays import Floats, Indices
+from coolfront.arrays import Floats, Indices, floats
 from coolfront.surrogates.base import keeping_sign
 
 # Draws from far tails would overflow; this is thousands of times the span of the runs.
@@ -71,14 +71,14 @@ class Warp:
 
     def forward(self, normalised: Floats) -> Floats:
         warped = np.log1p(np.expm1(self.parameter) * normalised) / self.parameter
-        return np.asarray((warped - self.mean) / self.deviation)
+        return floats((warped - self.mean) / self.deviation)
 
     def inverse(self, targets: Floats) -> Floats:
         exponent = self.parameter * self.mean + self.parameter * self.deviation * targets
         capped = np.minimum(exponent, np.abs(self.parameter) + _MAX_EXPONENT)
-        return np.asarray(np.expm1(capped) / np.expm1(self.parameter))
+        return floats(np.expm1(capped) / np.expm1(self.parameter))
 
     def log_derivatives(self, normalised: Floats) -> Floats:
         growth = np.expm1(self.parameter)
         slopes = growth / self.parameter / self.deviation / (1 + growth * normalised)
-        return np.asarray(np.log(slopes))
+        return floats(np.log(slopes))

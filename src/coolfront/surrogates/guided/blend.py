@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from coolfront.arrays import Floats, Indices
+from coolfront.arrays import Floats, Indices, floats
 from coolfront.surrogates.base import Distribution, keeping_sign
 from coolfront.surrogates.gp.mixture import deviates_at
 from coolfront.surrogates.guided.links import Links
@@ -36,8 +36,8 @@ class Linked:
     @cached_property
     def scale(self) -> Floats:
         parts = list(map(self.links.predict, self._chunks))
-        vars(self)["location"], scale = np.concatenate(parts, axis=-1)  # it comes at no cost
-        return np.asarray(scale)
+        vars(self)["location"], scale = map(np.hstack, zip(*parts, strict=True))  # at no cost
+        return floats(scale)
 
     @property
     def centres(self) -> Floats:
@@ -70,17 +70,17 @@ class Blend:
         if self.ordinary is not None:
             centres += [self.ordinary.centre[None]] * (SLOTS - sum(map(len, centres)))
         ranked = np.sort(np.vstack(centres), axis=0)
-        return np.asarray(ranked[SLOTS // 4 : SLOTS - SLOTS // 4].mean(axis=0))
+        return floats(ranked[SLOTS // 4 : SLOTS - SLOTS // 4].mean(axis=0))
 
     def draw(self, quantiles: Floats) -> Floats:
         ranks, deviates = deviates_at(quantiles.tobytes(), _FREEDOM)
         # Neighbouring quantiles go to slots far apart, so that each part's tails are sampled.
-        slots, start = 5 * ranks % SLOTS, 0
-        draws = np.empty((len(quantiles), len(self.linked[0].designs)))
+        slots, start, rows, draws = 5 * ranks % SLOTS, 0, [], []
         for part in self.linked:
-            own = (start <= slots) & (slots < start + len(part.slots))
-            draws[own] = part.draw(slots[own] - start, deviates[own])
+            rows.append(own := np.flatnonzero((start <= slots) & (slots < start + len(part.slots))))
+            draws.append(part.draw(slots[own] - start, deviates[own]))
             start += len(part.slots)
-        if self.ordinary is not None:
-            draws[slots >= start] = self.ordinary.draw(quantiles[slots >= start])
-        return draws
+        if self.ordinary is not None and len(own := np.flatnonzero(slots >= start)):
+            rows.append(own)
+            draws.append(self.ordinary.draw(quantiles[own]))
+        return np.vstack(draws)[np.argsort(np.concatenate(rows))]

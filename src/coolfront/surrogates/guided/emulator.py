@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from coolfront.arrays import Floats, Indices
+from coolfront.arrays import Floats, Indices, floats
 from coolfront.problem.response import Response
 from coolfront.problem.space import Space
 from coolfront.surrogates.base import Guide, Training
@@ -60,12 +60,12 @@ class Emulator:
 
     def covariance(self, first: Emulated, second: Emulated) -> Floats:
         [prior] = self.process.members.kernel.between(first.points, second.points)
-        return np.asarray(self._variance * (prior - first.explained.T @ second.explained))
+        return floats(self._variance * (prior - first.explained.T @ second.explained))
 
     def variance(self, emulated: Emulated) -> Floats:
         [prior] = self.process.members.kernel.own_variance(emulated.points)
         explained = np.einsum("ij,ij->j", emulated.explained, emulated.explained)
-        return np.asarray(self._variance * np.maximum(prior - explained, 0))
+        return floats(self._variance * np.maximum(prior - explained, 0))
 
     @cached_property
     def noise(self) -> float:

@@ -16,7 +16,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import gammaln, logsumexp, stdtr
 
-from coolfront.arrays import Floats, Indices
+from coolfront.arrays import Floats, Indices, floats
 from coolfront.problem.space import Space
 from coolfront.surrogates.gp.kernel import Coded, Kernel
 from coolfront.surrogates.gp.warp import Span, Warp
@@ -213,13 +213,13 @@ class Links:
         variance = priors.size[:, None] ** 2 * self._kernel.own_variance(sites.points)
         variance += priors.bias[:, None] ** 2 + (priors.slope_spread[:, None] * sites.z) ** 2
         error = (priors.slope[:, None] * sites.stretch) ** 2
-        return np.asarray(variance + error * self.emulator.variance(sites.emulated))
+        return floats(variance + error * self.emulator.variance(sites.emulated))
 
     def _noise(self, sites: _Sites) -> Floats:
         """The reference's own, and the guide's, which may be roughness that the two share."""
         priors = self.priors
         own = priors.noise[:, None] ** 2 + priors.size[:, None] ** 2 * self._kernel.noise
-        return np.asarray(own + (priors.slope[:, None] * sites.stretch) ** 2 * self.emulator.noise)
+        return floats(own + (priors.slope[:, None] * sites.stretch) ** 2 * self.emulator.noise)
 
 
 def _log_student(squares: Floats, count: int) -> Floats:

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import stdtrit
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, floats
 from coolfront.problem.architecture import Architecture
 from coolfront.problem.space import Space
 from coolfront.surrogates.base import INTERVAL, Refittable, Training
@@ -42,7 +42,7 @@ class Member:
         root = np.linalg.inv(np.linalg.cholesky(seen.T @ seen + self.decay * np.eye(net.size)))
         parts = np.array_split(inputs, 1 + len(inputs) // _DESIGNS_AT_ONCE)
         leverages = [np.sum((net.jacobian(self.weights, x) @ root.T) ** 2, axis=1) for x in parts]
-        return np.asarray(self.noise * (1 + np.concatenate(leverages)))
+        return floats(self.noise * (1 + np.concatenate(leverages)))
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Committee:
 
     @cached_property
     def _outputs(self) -> Floats:
-        return np.array([self.network.net(m.weights, self.inputs) for m in self.network.members])
+        return np.stack([self.network.net(m.weights, self.inputs) for m in self.network.members])
 
     @property
     def centre(self) -> Floats:
@@ -112,7 +112,7 @@ class Network(Refittable):
     def variance(self, designs: Floats, inputs: Floats) -> Floats:
         known = network_inputs(self.space, designs)
         variances = [member.variance(self.net, known, inputs) for member in self.members]
-        return np.asarray(np.mean(variances, axis=0))
+        return floats(np.stack(variances).mean(axis=0))
 
     def kriging_believer(self, designs: Floats) -> Self:
         return replace(self, pending=designs)

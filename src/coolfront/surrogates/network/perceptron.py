@@ -58,17 +58,15 @@ class Perceptron:
         """The derivative of each row's output by each weight, (n, size), by backpropagation."""
         _, signals, sums = self._forward(weights, inputs)
         slope = _ACTIVATIONS[self.architecture.activation][1]
-        # Built weight by weight, so that each product below fills contiguous memory.
-        jacobian, sensitivity = np.empty((self.size, len(inputs))), np.ones((len(inputs), 1))
+        blocks, sensitivity = list[Floats](), np.ones((len(inputs), 1))
         for layer, matrix in reversed(list(enumerate(self._matrices(weights)))):
-            end = self._ends[layer]
-            block = jacobian[end - matrix.size : end].reshape(*matrix.shape, len(inputs))
-            block[-1] = sensitivity.T
-            np.multiply(np.ascontiguousarray(signals[layer].T)[:, None], block[-1], out=block[:-1])
+            # With the rows last, each product fills contiguous memory.
+            by_bias, signal = sensitivity.T.copy(), signals[layer].T.copy()
+            blocks[:0] = (signal[:, None] * by_bias).reshape(-1, len(inputs)), by_bias
             if layer:
                 local = slope(sums[layer - 1], signals[layer], self.architecture.slope)
                 sensitivity = sensitivity @ matrix[:-1].T * local
-        return jacobian.T
+        return np.concatenate(blocks).T
 
     def _forward(
         self, weights: Floats, inputs: Floats

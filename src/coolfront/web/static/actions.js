@@ -21,7 +21,7 @@ actionsFor = (run) => {
 const workers = Object.assign(textBox(), { placeholder: "1", inputMode: "numeric" });
 
 function showRunning({ isRunning, failure }, review) {
-  const outline = JSON.stringify([isRunning, failure, form.isByHand, form.hasGuides, review?.tally, review?.hasNext, review?.isWritten, review?.hasFailures]);
+  const outline = JSON.stringify([isRunning, failure, form.isByHand, form.hasGuides, review?.tally, review?.hasNext, review?.isWritten, review?.hasFailures, review?.results, review?.drawings]);
   if (byId("running").outline === outline) return;
   const start = (more) => () => post("start", { workers: workers.value.trim() || null, ...more }).then(refresh);
   const solves = !form.isByHand || form.hasGuides;
@@ -29,11 +29,14 @@ function showRunning({ isRunning, failure }, review) {
     ? [button("Stop", () => post("stop").then(refresh))]
     : [button(solves ? "Run" : "Write the results folder", start(), { className: solves ? "primary" : "" }), review?.hasFailures && solves ? button("Retry failed runs", start({ retry_failed: true })) : "", solves ? labelled("at once", workers, "runs at once") : ""];
   const saving = review ? [review.hasNext ? button("Download next.csv", () => download("next.csv"), { className: "primary" }) : "", button("Save the report", () => download("report.html"))] : [];
-  const state = isRunning ? "It is running, and goes on if you close this page. A change to the study steers only the next run." : review && !review.isWritten && solves ? "Run also checks the pick, and writes its drawings and the results folder." : "";
+  const drawings = (review?.drawings ?? []).map((name) => button(name, () => download(name, "drawing")));
+  const stale = review?.results ? `The report and any drawings in ${review.results} are of an earlier verdict. ` : "";
+  const unwritten = review && !review.isWritten ? stale + (solves ? "Run checks the pick, and writes its drawings and the results folder." : "") : "";
+  const state = isRunning ? "It is running, and goes on if you close this page. A change to the study steers only the next run." : unwritten;
   byId("running").outline = outline;
   byId("running").replaceChildren(
     element("p", { className: "quiet" }, review?.tally ?? ""),
-    row(...saving),
+    row(...saving, ...drawings),
     row(...buttons),
     element("p", { className: "quiet" }, state),
     failure ? element("p", { className: "message lines", role: "alert" }, "The run stopped. ", ...coded(failure)) : "",

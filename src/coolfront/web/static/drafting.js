@@ -15,11 +15,13 @@ function dropZone(invitation) {
     try {
       // A browser reports a refusal as a lost connection if it comes during the upload.
       if (file.size > 50e6) throw { error: `${file.name} is too large: it has more than 50 MB.` };
-      await reach("table", { name: file.name, sheet: sheet.value.trim(), encoding: encoding.value.trim(), ...more }, { method: "POST", body: file });
-      notify();
+      const reply = await reach("table", { name: file.name, sheet: sheet.value.trim(), encoding: encoding.value.trim(), ...more }, { method: "POST", body: file });
+      notify((await reply.json()).said);
       await refresh();
     } catch (refusal) {
-      if (refusal.overlaps === undefined) return complain(chooser, refusal.error);
+      const needsMore = /--(sheet|encoding)/.test(refusal.error);
+      zone.querySelector("details").open ||= needsMore;
+      if (refusal.overlaps === undefined) return complain(chooser, refusal.error + (needsMore ? " Here, type that into its box above, and drop the file again." : ""));
       const answer = await ask([element("p", {}, refusal.error)], ["Replace that table", "Add to it", "Cancel"]);
       if ([0, 1].includes(answer)) await take(file, { replacing: answer ? -1 : refusal.overlaps });
     } finally {
@@ -55,7 +57,7 @@ function columnEditor({ name, cells, role, unit, doubt, why }) {
   return { made, controls };
 }
 
-function draftForm({ summary, columns }, file) {
+function draftForm({ key, summary, columns }, file) {
   const editors = columns.map(columnEditor);
   const problem = element("p", { className: "message", role: "alert" });
 
@@ -64,7 +66,7 @@ function draftForm({ summary, columns }, file) {
     problem.replaceChildren();
     try {
       const values = editors.map(({ controls }) => Object.fromEntries(Object.entries(controls).map(([key, { value }]) => [key, value])));
-      notify((await post("study", { columns: values })).warnings.join(" "));
+      notify((await post("study", { table: key, columns: values })).warnings.join(" "));
     } catch (refusal) {
       const control = editors[refusal.keys?.[0]]?.controls[refusal.keys[1]];
       if (!control) return problem.replaceChildren(...coded(refusal.error));

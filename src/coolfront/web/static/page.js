@@ -60,7 +60,7 @@ async function load(status) {
   document.title = view.title ?? "A new study";
   [byId("start").hidden, byId("study").hidden, byId("panel").hidden] = [Boolean(view.title), !view.title, !view.form];
   shownStamp = status.stamp;
-  if (!view.title) return showStart(view);
+  if (!view.title) return (review = null), showStart(view);
   if (view.error) return showError(view.title, view.error);
   showSettings(view);
   showRunning(status, review);

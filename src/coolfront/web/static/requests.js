@@ -35,8 +35,8 @@ function button(label, action, properties = {}) {
   return made;
 }
 
-async function download(name) {
-  const href = URL.createObjectURL(await (await reach(name)).blob());
+async function download(name, path = name) {
+  const href = URL.createObjectURL(await (await reach(path, { name })).blob());
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
@@ -61,6 +61,8 @@ function complain(control, text = "") {
 
 const group = (title, ...parts) => element("div", { className: "group" }, element("b", {}, title), ...parts, element("p", { className: "message", role: "alert" }));
 const row = (...parts) => element("div", { className: "row" }, ...parts);
+
+const confirmed = async (question, yes) => (await ask([element("p", {}, question)], [yes, "Cancel"])) === 0;
 
 // The place of the button that was pressed; -1 if the dialog was closed.
 function ask(parts, labels) {

@@ -4,7 +4,7 @@ const resultForms = new Map();
 function resultForm(title, why, names, solve, designControls = []) {
   const titleOf = (name) => form.responses.find((response) => response.name === name).title;
   const boxes = new Map(names.map((name) => [name, textBox()]));
-  const made = group(title, element("span", { className: "quiet" }, why), row(...designControls, ...names.map((name) => labelled(titleOf(name), boxes.get(name))), button("Save", () => tell(true)), button("It failed", () => tell(false))));
+  const made = group(title, element("span", { className: "quiet" }, why), row(...designControls, ...names.map((name) => labelled(titleOf(name), boxes.get(name))), button("Save", () => tell(true)), button("It failed", async () => (await confirmed("Record that this run failed? The search then keeps away from it.", "Record it")) && tell(false))));
 
   async function tell(hasResults) {
     const results = hasResults ? Object.fromEntries([...boxes].map(([name, { value }]) => [name, value])) : null;

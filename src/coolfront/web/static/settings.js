@@ -6,7 +6,7 @@ function change(field, text) {
   const saved = edits.then(async () => {
     try {
       const view = await post("change", { version: form.version, field, text });
-      showSettings(view);
+      showSettings(view, true);
       showChoice(view.choice);
     } finally {
       refresh();
@@ -21,12 +21,14 @@ const settings = new Map(); // the controls, by field
 function setting(label, name, field, control) {
   settings.set(JSON.stringify(field), control);
   control.onchange = async () => {
+    const typed = (control.sent = control.value);
     try {
-      await change(field, (control.sent = control.value));
+      await change(field, typed);
       complain(control);
     } catch (refusal) {
-      if (refusal.status === 409) return notify(refusal.error), show(control, control.saved);
-      complain(control, `${refusal.reason ?? refusal.error} This was not saved.`);
+      show(control, control.saved); // a box never shows what the study does not have
+      if (refusal.status === 409) notify(refusal.error);
+      else complain(control, `${label} "${typed}" was not saved: ${refusal.reason ?? refusal.error}`);
     }
   };
   return labelled(label, control, name ? `${label} of ${name}` : label);
@@ -53,7 +55,7 @@ function valuesOf({ responses, variables, budget }) {
 }
 
 // The controls stay while the study's entries do, so that nobody's typing is interrupted.
-function showSettings(view) {
+function showSettings(view, isOurs = false) {
   const outline = (of) => JSON.stringify(of && [of.isByHand, of.responses.map(({ title }) => title), of.variables.map(({ title, range }) => [title, !range])]);
   if (outline(view.form) !== outline(form)) {
     settings.clear();
@@ -64,7 +66,8 @@ function showSettings(view) {
     const [control, text] = [settings.get(JSON.stringify(field)), String(value ?? "")];
     if (!control || control.saved === text) continue;
     const isBeingTyped = control === document.activeElement && control.value !== control.sent;
-    if (isBeingTyped) control.saved = text;
+    if (isBeingTyped && !isOurs) notify(`${view.file} was changed elsewhere, and the box that you were typing in now shows its new value.`);
+    if (isBeingTyped && isOurs) control.saved = text;
     else show(control, text);
   }
   showTables(view);
@@ -73,8 +76,10 @@ function showSettings(view) {
 function showTables({ file }) {
   const leftOut = form.exclude.map((id) => element("li", {}, `Run ${id} is left out. `, button("Take it back", () => change(["data", "exclude", id], ""))));
   const zone = byId("tables").querySelector(".drop") ?? dropZone("Drop a new export, or next.csv with its results");
-  const tables = form.tables.length ? `Runs are read from ${form.tables.join(", ")}. ` : "";
-  const facts = element("div", { className: "facts" }, element("p", { className: "quiet" }, `${tables}Changes are saved to ${file}.`), element("ul", {}, ...leftOut));
+  const remove = (name, place) => async () => (await confirmed(`Stop reading runs from ${name}? The file stays.`, "Remove it")) && post("remove", { version: form.version, place }).finally(refresh);
+  const again = async () => (await confirmed("Go back to the columns of the first table? Goals and limits are then set anew.", "Start again")) && post("again", { version: form.version }).then(({ said }) => notify(said)).finally(refresh);
+  const tables = form.tables.map((name, place) => element("li", {}, `Runs are read from ${name}. `, button("Remove", remove(name, place), { ariaLabel: `Remove ${name}` })));
+  const facts = element("div", { className: "facts" }, element("ul", {}, ...tables, ...leftOut), element("p", { className: "quiet" }, `Changes are saved to ${file}. `, form.isByHand && tables.length ? button("Change the columns' roles", again) : ""));
   if (zone.isConnected) byId("tables").querySelector(".facts").replaceWith(facts);
   else byId("tables").append(zone, facts);
 }

@@ -1,11 +1,12 @@
 """The plate seen from above, in millimetres: outlines for the pictures, and a DXF file for CAD."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Mask
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.grid import METAL, Grid
 from coolfront.physics.cold_plate.hydraulics.layouts import layout_of
@@ -16,11 +17,22 @@ MM = 1e3
 LAYER_COLOURS = {"PLATE": 7, "CHANNEL": 5, "HEAT_SOURCES": 1, "CELLS": 8, "PORTS": 4}
 
 
+def bare_grid(case: ColdPlate) -> Grid:
+    """That of the plate without its load, which has the fewest boxes."""
+    unloaded = case.model_copy(update={"heat_sources": [], "load": "flux"})
+    return layout_of(unloaded, refinement=1).channel.grid
+
+
+def plan_of(grid: Grid, boxes: Mask) -> Any:
+    """The polygon that these boxes of the plan cover."""
+    i, j = np.nonzero(boxes)
+    x, y = grid.x * MM, grid.y * MM
+    return shapely.union_all(shapely.box(x[i], y[j], x[i + 1], y[j + 1]))
+
+
 def channel_outlines(grid: Grid) -> list[Floats]:
     """The corners of the channel's outer wall, then those of each rib that it surrounds."""
-    i, j = np.nonzero((grid.segment != METAL).any(axis=2))
-    x, y = grid.x * MM, grid.y * MM
-    channel = shapely.union_all(shapely.box(x[i], y[j], x[i + 1], y[j + 1]))
+    channel = plan_of(grid, (grid.segment != METAL).any(axis=2))
     return [_corners(shapely.get_coordinates(ring)[:-1]) for ring in shapely.get_rings(channel)]
 
 
@@ -56,8 +68,7 @@ def bores(case: ColdPlate) -> list[Floats]:
     """Of round ports from the plate's edge to the end of a header."""
     if not (case.has_headers and case.port_diameter) or has_ports_in_lid(case):
         return []
-    half = min(case.port_diameter, case.header_width) / 2
-    rim = (case.plate_width / case.passes - case.channel_width) / 2
+    half, rim = case.bore[0] / 2, case.bore[1]
     return [
         rectangle((x - half, x + half), (y - rim, y) if y else (0, rim))
         for x, y in port_centres(case) / MM
@@ -69,10 +80,9 @@ def write_dxf(case: ColdPlate, folder: Path) -> list[Path]:
     from ezdxf import units
     from ezdxf.filemanagement import new
 
-    unloaded = case.model_copy(update={"heat_sources": [], "load": "flux"})  # has the fewest boxes
     outlines = {
         "PLATE": [rectangle((0, case.plate_length), (0, case.plate_width))],
-        "CHANNEL": channel_outlines(layout_of(unloaded, refinement=1).channel.grid),
+        "CHANNEL": channel_outlines(bare_grid(case)),
         "HEAT_SOURCES": [rectangle(source.x_span, source.y_span) for source in case.heat_sources],
         "CELLS": box_outlines(case) if case.load == "module" and not case.is_cylinder else [],
         "PORTS": bores(case),
@@ -84,12 +94,12 @@ def write_dxf(case: ColdPlate, folder: Path) -> list[Path]:
     for layer, polygons in outlines.items():
         for corners in polygons:
             plan.add_lwpolyline(corners.round(6).tolist(), close=True, dxfattribs={"layer": layer})
-    circles = {"PORTS": (port_centres(case), case.port_diameter)} if has_ports_in_lid(case) else {}
+    circles = {"PORTS": (port_centres(case), case.bore[0])} if has_ports_in_lid(case) else {}
     if case.load == "module" and case.is_cylinder:
         circles["CELLS"] = MM * case.cell_centres.reshape(-1, 2), case.cell_diameter
     for layer, (centres, diameter) in circles.items():
         for centre in centres:
-            plan.add_circle(centre, MM * (diameter or 0) / 2, dxfattribs={"layer": layer})
+            plan.add_circle(centre, MM * diameter / 2, dxfattribs={"layer": layer})
     document.saveas(path := folder / "channel.dxf")
     return [path]
 

@@ -17,6 +17,8 @@ from coolfront.physics.tabulated import Rows
 
 END_WALL = 0.005  # metal between a U-turn or a header and the end of the plate, in m
 MOST_PASSES = 300
+# Of its header. A bore that touched the walls would leave edges that no mesher can take.
+_WIDEST_BORE = 0.95
 
 ON_A_PATH, WITH_HEADERS = OnlyWith("layout", ("path",)), OnlyWith("layout", ("parallel",))
 
@@ -72,6 +74,28 @@ class PlateInputs(Case):
     def lid(self) -> float:
         """The thickness of what closes the channel on its other side."""
         return self.plate_thickness - self.base - self.channel_height
+
+    @property
+    def under_header(self) -> float:
+        """The height of a header's floor above the lid's outside. That of a tank is negative."""
+        return self.plate_thickness - self.base - self.header.height
+
+    @property
+    def bore_height(self) -> float:
+        """Of the axis of a port that is bored from the plate's edge."""
+        return (max(self.under_header, 0) + self.plate_thickness - self.base) / 2
+
+    @property
+    def bore(self) -> tuple[float, float]:
+        """The diameter and the length of the hole from each round port to its header."""
+        if not (self.has_headers and self.port_diameter):
+            return 0.0, 0.0
+        rim = (self.plate_width / self.passes - self.channel_width) / 2
+        room, length = 2 * (self.bore_height - max(self.under_header, 0)), rim
+        if self.port_position == "middle":
+            room = self.plate_width - 2 * rim
+            length = self.under_header if self.under_header > ROUNDING else 0.0
+        return min(self.port_diameter, _WIDEST_BORE * min(room, self.header_width)), length
 
     @property
     def centreline(self) -> Floats:
