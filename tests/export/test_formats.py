@@ -120,6 +120,7 @@ def test_users_names_are_safe_in_c_and_text_in_the_fmu(oddly_named, tmp_path, ow
 
     for name in ("2 odd-é.c", "2 odd-é.fmu"):
         load_model(oddly_named).export(tmp_path / name)
+    assert "x2_odd_e_out_dp, /* dp [degF] */" in (tmp_path / "2 odd-é.c").read_text("utf-8")
     library, outputs = compiled(tmp_path / "2 odd-é.c"), np.empty(4)
     for inputs, status in (([5, 0.5, 4], 0), ([5, 0.5, 5], -1), ([np.nan, 0.5, 1], -1)):
         assert library.x2_odd_e_values(np.array(inputs, float).ctypes, outputs.ctypes) == status

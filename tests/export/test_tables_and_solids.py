@@ -8,6 +8,7 @@ from studies import write
 
 from coolfront import Study, load_model, predict
 from coolfront.physics.cold_plate import MODEL, ColdPlate, solve
+from coolfront.physics.cold_plate.hydraulics.ports import Port
 from coolfront.physics.materials import solid
 from coolfront.tables import read_table
 
@@ -22,6 +23,8 @@ PLATES = {
     "same side": PORTED
     | {"port_position": "same_side", "lid_material": "copper", "plate_thickness": 0.012}
     | {"header_height": 0.008},
+    "narrow ports": PORTED | {"port_position": "opposite", "port_diameter": 0.003},
+    "wide ports": PORTED | {"port_diameter": 0.012},
     "low headers": PORTED | {"header_height": 0.004},
     "tanks": PORTED | {"header_height": 0.012},
     "side tanks": PORTED | {"header_height": 0.012, "port_position": "opposite"},
@@ -35,7 +38,7 @@ PLATES = {
 def test_the_table_comes_back_with_its_forecasts_in_its_own_dialect(saved, tmp_path):
     text = "Fall;Notiz;width [cm];speed;dp\r\nA;=groß;0,5;0,3;21\r\nB;;0,9;0,25;\r\n"
     (table := tmp_path / "new.csv").write_bytes(text.encode("cp1252"))
-    written = load_model(saved("gp")).predict_csv(table)
+    written, _ = load_model(saved("gp")).predict_csv(table)
     header, *rows = csv.reader(written.decode("cp1252").splitlines(), delimiter=";")
     assert header[:9] == [
         *("Fall", "Notiz", "width [cm]", "speed", "dp"),
@@ -51,17 +54,30 @@ def test_the_table_comes_back_with_its_forecasts_in_its_own_dialect(saved, tmp_p
     )
     (again := tmp_path / "again.csv").write_bytes(written)
     found, expected = read_table(again), predict(saved("gp"), table)
-    assert found.numbers(found.find("dp_high")) == [
+    assert found.numbers(found.find("dp_forecast_high")) == [
         p.forecast.intervals["dp"].high for p in expected
     ]
 
 
 def test_the_command_prints_only_the_table(saved, cli, tmp_path):
     table = write(tmp_path / "new.csv", "width,speed\n[mm],[m/s]\n5,0.3")
-    [row] = csv.DictReader(cli("predict", saved("conditions"), table, "--csv").out.splitlines())
-    assert (row["width [mm]"], row["share"]) == ("5", "1")
-    assert row["t_max [degC]"] == row["t_max@high [degC]"] != row["t_max@low [degC]"]
+    units, row = csv.DictReader(
+        cli("predict", saved("conditions"), table, "--csv").out.splitlines()
+    )
+    assert (row["width"], row["share"]) == ("5", "1")
+    assert row["t_max"] == row["t_max@high"] != row["t_max@low"]
+    assert (units["width"], units["t_max"]) == ("[mm]", "[degC]")
     assert cli("predict", saved("conditions"), table, "--csv", "--json").status == 2
+
+
+def test_rows_without_a_forecast_are_kept_and_named(saved, cli, tmp_path):
+    text = "case,width_mm,speed,Tmax\nA,5,0.3,50\nB,,0.3,\nC,6,0.4,45\nD,4,0.4,47\nMean,5,0.37,47.3"
+    reply = cli("predict", saved("gp"), write(tmp_path / "new.csv", text), "--csv")
+    rows = list(csv.DictReader(reply.out.splitlines()))
+    assert [bool(row["t_max_forecast [degC]"]) for row in rows] == [True, False, True, True]
+    assert (rows[0]["width_mm"], "line 3" in reply.err, "line 6" in reply.err) == ("5", True, True)
+    again = cli("predict", saved("gp"), write(tmp_path / "again.csv", reply.out), "--csv").out
+    assert len(set(header := again.splitlines()[0].split(","))) == len(header) == 4 + 2 * 8
 
 
 @pytest.mark.extras
@@ -81,6 +97,10 @@ def test_the_solids_are_valid_and_weigh_what_the_model_says(name, tmp_path):
     assert tuple(size) == pytest.approx(
         [1e3 * x for x in (case.plate_length, case.plate_width, case.plate_thickness)]
     )
+    if case.port_position != "middle":
+        inlet = coolant.faces().sort_by(lambda face: face.center().Y)[0]
+        neck = case.header.area / Port(case.port_diameter, case.header).neck_speed
+        assert 1e-6 * inlet.area == pytest.approx(neck)
     box = coolant.bounding_box()
     assert min(box.min) < 1e-6, "the coolant has no way in"
 

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 import shapely
 
-from coolfront.physics.cold_plate import MODEL, ColdPlate, solve
+from coolfront.physics.cold_plate import ColdPlate, solve
+from coolfront.physics.cold_plate.export.drawing import write_dxf
 from coolfront.physics.cold_plate.export.vtk import write_vtk
 
 SOURCE = {"x": "40 mm", "y": "30 mm", "length": "20 mm", "width": "10 mm", "power": 5}
@@ -66,8 +67,7 @@ def test_vtk_holds_the_solved_volumes_and_temperatures(cell_model: str, tmp_path
 
 
 def exported(folder: Path, **inputs: Any) -> Any:
-    assert MODEL.export is not None
-    assert MODEL.export(ColdPlate(**inputs), folder) == [folder / "channel.dxf"]
+    assert write_dxf(ColdPlate(**inputs), folder) == [folder / "channel.dxf"]
     document = ezdxf.readfile(folder / "channel.dxf")
     assert document.units == ezdxf.units.MM
     assert not document.audit().has_errors

@@ -40,7 +40,7 @@ def solution(model, case):
 
 
 def test_the_built_in_models_are_installed():
-    assert {"battery_channel", "cold_plate", "fins"} <= set(NAMES)
+    assert {"battery_channel", "cold_plate", "fins", "heat_sink"} <= set(NAMES)
 
 
 def test_loading_the_models_imports_no_plotting_or_file_formats():

@@ -298,8 +298,10 @@ def predict(
     if as_csv:
         if as_json or settings:
             raise InputError("--csv goes with neither --json nor --set.")
-        sys.stdout.buffer.write(saved.predict_csv(table, sheet, encoding))
+        written, notes = saved.predict_csv(table, sheet, encoding)
+        sys.stdout.buffer.write(written)
         sys.stdout.flush()
+        _print_notes(notes)
         return
     predictions = saved.predict_file(table, sheet, split_assignments(settings or []), encoding)
     if as_json:
@@ -318,11 +320,16 @@ def export(
     """The fitted model for Simulink, Modelica, a C program or Excel."""
     from coolfront.study.saved_model import load_model
 
-    load_model(model).export(file, replace=replace)
+    _print_notes(load_model(model).export(file, replace=replace))
     if as_json:
         _print_json({"files": [str(file)]})
     else:
         print(f"Wrote {file}.")
+
+
+def _print_notes(notes: list[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
 
 
 def _print_json(value: Any) -> None:

@@ -163,6 +163,7 @@ def show_predictions(problem: Problem, predictions: list[Prediction]) -> None:
     how, figures = "unlike" if problem.space.image else "beyond", Figures.of(problem)
     for prediction in predictions:
         beyond = f" ({how} the runs: take care)" * prediction.extrapolates
+        beyond += " (it breaks a rule)" * prediction.breaks_a_rule
         console.print(f"  {prediction.id}: {described(problem, prediction.design)}{beyond}")
         _show_forecast(console, figures, prediction.forecast)
         if prediction.share is not None:

@@ -17,6 +17,7 @@ from coolfront.arrays import Floats
 # rectangular duct, and heat transfer Gnielinski (2013). Each errs on the side of a worse plate.
 FRICTION_TRANSITION = (2200.0, 3000.0)
 HEAT_TRANSITION = (2300.0, 4000.0)
+QUIET_HEAT_TRANSITION = (2300.0, 10_000.0)  # behind a smooth inflow (Gnielinski, 1995)
 UNSTEADY_ABOVE = 1000.0  # in corners and tees; the laminar fits end here
 HIGHEST_REYNOLDS = 1e6
 PRANDTL_RANGE = (0.5, 2000.0)  # of Gnielinski's correlation
@@ -97,12 +98,43 @@ def darcy_friction(reynolds: Floats, aspect: float) -> Floats:
 
 def friction_loss(reynolds: Floats, distance: Floats, aspect: float) -> Floats:
     """A straight duct after a uniform inflow."""
-    # The entrance adds Hagenbach's loss (as fitted by Steinke and Kandlikar), at first at the rate
-    # of a thin boundary layer, f Re = 3.44 / √(distance / Re) (Shah, 1978).
-    hagenbach = float(polyval(aspect, [0.6796, 1.2197, 3.3089, -9.5921, 8.9089, -2.9959]))
-    entrance = -hagenbach * np.expm1(-4 * 3.44 * np.sqrt(distance / reynolds) / hagenbach)
+    entrance = _laminar_entrance(reynolds, distance, aspect)
     developed = darcy_friction(reynolds, aspect) * distance
     return developed + _across(FRICTION_TRANSITION, reynolds, entrance, np.zeros(1))
+
+
+def short_duct_loss(reynolds: Floats, distance: float, aspect: float) -> Floats:
+    """The same where the entrance may be most of the duct. Turbulence then never lessens it."""
+    fre = developed_fre(aspect)
+    laminar = 4 * fre / reynolds * distance + _laminar_entrance(reynolds, distance, aspect)
+    return _at_least(
+        FRICTION_TRANSITION, reynolds, laminar, darcy_friction(reynolds, aspect) * distance
+    )
+
+
+def momentum_factor(reynolds: Floats, distance: float, aspect: float) -> Floats:
+    """The momentum of the profile so far from the inlet, over that of an even one.
+
+    Its excess grows with the entrance's loss, to 0.2 of 0.67 between parallel plates.
+    """
+    laminar = 1 + 0.3 * _laminar_entrance(reynolds, distance, aspect)
+    return _across(FRICTION_TRANSITION, reynolds, laminar, np.ones(1)).reshape(np.shape(reynolds))
+
+
+def isothermal_nusselt(
+    reynolds: Floats, prandtl: Floats | float, distance: Floats, aspect: float
+) -> Floats:
+    """After an inlet, between walls at one temperature, as fins nearly are.
+
+    Laminar flow follows Stephan's (1959) parallel plates near the inlet, where the boundary layers
+    are thin, and the rectangle's value (Shah and London, 1978) once it has developed.
+    """
+    developed = 7.541 * float(polyval(aspect, [1, -2.610, 4.970, -5.119, 2.702, -0.548]))
+    graetz = reynolds * prandtl / distance
+    entrance = 0.024 * graetz**1.14 / (1 + 0.0358 * prandtl**0.17 * graetz**0.64)
+    turbulent = _gnielinski(reynolds, np.asarray(prandtl), distance)
+    laminar = np.cbrt((7.541 + entrance) ** 3 - 7.541**3 + developed**3)
+    return _at_least(QUIET_HEAT_TRANSITION, reynolds, laminar * distance, turbulent)
 
 
 def u_turn_loss(reynolds: Floats, rib: Floats | float, aspect: float, width: float = 1) -> Floats:
@@ -127,7 +159,7 @@ def turbulence_in_fittings(reynolds: Floats) -> Floats:
     These turn unsteady well before a straight duct does. The decade from 1000 to 10,000 is an
     interpolation between the end of the fitted range and the turbulent value.
     """
-    return _smooth_step(np.log10(np.maximum(reynolds / UNSTEADY_ABOVE, 1)))
+    return smooth_step(np.log10(np.maximum(reynolds / UNSTEADY_ABOVE, 1)))
 
 
 def nusselt_after_inlet(
@@ -195,6 +227,21 @@ def wall_factor_on_nusselt(reynolds: Floats, viscosity_ratio: Floats) -> Floats:
     return _across(HEAT_TRANSITION, reynolds, viscosity_ratio**-0.14, turbulent)
 
 
+def _laminar_entrance(reynolds: Floats, distance: Floats | float, aspect: float) -> Floats:
+    """Hagenbach's loss (as fitted by Steinke and Kandlikar), which comes at first at the rate of a
+    thin boundary layer, f Re = 3.44 / √(distance / Re) (Shah, 1978).
+    """
+    hagenbach = float(polyval(aspect, [0.6796, 1.2197, 3.3089, -9.5921, 8.9089, -2.9959]))
+    return -hagenbach * np.expm1(-4 * 3.44 * np.sqrt(distance / reynolds) / hagenbach)
+
+
+def _at_least(
+    transition: tuple[float, float], reynolds: Floats, laminar: Floats, turbulent: Floats
+) -> Floats:
+    """Across the transition to whichever is larger, without a kink where they cross."""
+    return _across(transition, reynolds, laminar, (laminar**12 + turbulent**12) ** (1 / 12))
+
+
 def _leveque(reynolds: Floats, prandtl: Floats, distance: Floats, aspect: float) -> Floats:
     """The scale of a thin thermal layer in developed laminar flow; a tube's fRe is 16."""
     return np.cbrt(developed_fre(aspect) / 16 * reynolds * prandtl * distance**2)
@@ -227,11 +274,11 @@ def _across(
     transition: tuple[float, float], reynolds: Floats, laminar: Floats, turbulent: Floats
 ) -> Floats:
     start, end = transition
-    intermittency = _smooth_step((reynolds - start) / (end - start))
+    intermittency = smooth_step((reynolds - start) / (end - start))
     return laminar + intermittency * (turbulent - laminar)
 
 
-def _smooth_step(progress: Floats) -> Floats:
+def smooth_step(progress: Floats) -> Floats:
     """Rises from 0 to 1 as `progress` does, with no kink at either end."""
     within = np.clip(progress, 0, 1)
     return within**2 * (3 - 2 * within)

@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module, metadata
@@ -104,6 +105,15 @@ def solid(material: str | Solid) -> Solid:
             "is a table of density, conductivity and heat_capacity in SI units."
         )
     return SOLIDS[material]
+
+
+def known_solid(material: Any) -> Any:
+    """Validates an input. Choosing between name and table here gives one message, and not two."""
+    if isinstance(material, Mapping):
+        return Solid.model_validate(material)
+    if not isinstance(material, Solid | None):
+        solid(str(material))
+    return material
 
 
 def glycol_in(name: str) -> tuple[str, float]:

@@ -43,11 +43,13 @@ class Column:
 class Tabulated:
     """Annotates an input as rows of these columns, together with its `reader` and `writer`.
 
-    An input that `may_be_a_number` then has one value for the last column.
+    An input that `may_be_a_number` then has one value for the last column. A file that
+    `may_hold_several` has a column of names, of which "FILE#NAME" picks one.
     """
 
     columns: tuple[Column, ...]
     may_be_a_number: bool = False
+    may_hold_several: bool = False
 
     @property
     def reader(self) -> BeforeValidator:

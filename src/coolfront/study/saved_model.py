@@ -1,6 +1,6 @@
 """A saved model as users ask it: about a data frame, a table's file, or one picture or drawing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -15,12 +15,12 @@ from coolfront.sources.table.columns import label_of, place_of, read_designs
 from coolfront.sources.table.scenarios import foreign_constants
 from coolfront.study.assignments import read_value
 from coolfront.surrogates import saving
-from coolfront.surrogates.export.description import unique
 from coolfront.surrogates.forecaster import Forecaster
 from coolfront.tables import Table, read_table
 from coolfront.tables.frames import cells_of, design_columns, frame_of
 from coolfront.tables.reader import table_of
 from coolfront.tables.render import render_beside
+from coolfront.wording import listed
 
 _ONE_VALUE = "Forecasts are for the study's value. To try others, make it a variable."
 
@@ -43,29 +43,36 @@ class SavedModel:
         header, *rows = cells_of(frame)
         found = self._predictions(table_of("the frame", header, rows))
         columns = design_columns(self.problem.variables, [each.design for each in found])
-        for name, _, values in _forecast_columns(self.problem, found):
-            columns[unique(name, columns)] = values
-        return frame_of(columns, like=frame)
+        added = _forecast_columns(self.problem, found, columns.__contains__)
+        return frame_of(columns | {name: values for name, _, values in added}, like=frame)
 
     def predict_csv(
         self, path: str | PathLike[str], sheet: str | None = None, encoding: str | None = None
-    ) -> bytes:
-        """The table in its own dialect and encoding, with the forecasts to the right of it."""
+    ) -> tuple[bytes, list[str]]:
+        """The table in its own dialect and encoding, with the forecasts to its right; and notes."""
         if is_image(Path(path).name):
             raise InputError("--csv goes with a table. List the picture in one.")
-        table, added = read_table(Path(path), sheet, encoding), []
-        taken = [column.name for column in table.columns]
-        for name, unit, values in _forecast_columns(self.problem, self._predictions(table)):
-            is_a_result = name in taken and name in self.problem.keys  # such as a later run's
-            taken.append(unique(name + "_forecast" * is_a_result, taken))
-            added.append((taken[-1], unit, values))
-        return render_beside(table, added)
+        table, problem = read_table(Path(path), sheet, encoding), self.problem
+        read = _table_designs(self._forecaster, table)
+        notes = [f"No forecast for {error}" for error in read if isinstance(error, InputError)]
+        if lines := listed([str(line) for line in table.skipped]):
+            notes.append(f"Left out as notes or totals, and not as designs: line {lines}.")
+        made = iter(
+            predictions(self._forecaster, [x for x in read if not isinstance(x, InputError)])
+        )
+        found = [None if isinstance(row, InputError) else next(made) for row in read]
 
-    def export(self, path: str | PathLike[str], *, replace: bool = False) -> None:
-        """Write the model as the file's ending says: .fmu, .c or .xlsx."""
+        def is_taken(name: str) -> bool:
+            column = problem.responses[name].column if name in problem.responses else None
+            return table.has(name) or bool(column and table.has(column))
+
+        return render_beside(table, list(_forecast_columns(problem, found, is_taken))), notes
+
+    def export(self, path: str | PathLike[str], *, replace: bool = False) -> list[str]:
+        """Write the model as the file's ending says: .fmu, .c or .xlsx. Gives any notes."""
         from coolfront.surrogates.export.formats import export
 
-        export(self._forecaster, Path(path), replace)
+        return export(self._forecaster, Path(path), replace)
 
     def predict_file(
         self,
@@ -86,7 +93,12 @@ class SavedModel:
         return self._predictions(read_table(file, sheet, encoding))
 
     def _predictions(self, table: Table) -> list[Prediction]:
-        return predictions(self._forecaster, _table_designs(self._forecaster, table))
+        designs = []
+        for row in _table_designs(self._forecaster, table):
+            if isinstance(row, InputError):
+                raise row
+            designs.append(row)
+        return predictions(self._forecaster, designs)
 
     def __repr__(self) -> str:
         inputs, outputs = ", ".join(self.problem.variables), ", ".join(self.problem.responses)
@@ -110,17 +122,30 @@ def predict(
 
 
 def _forecast_columns(
-    problem: Problem, found: list[Prediction]
+    problem: Problem, found: Sequence[Prediction | None], is_taken: Callable[[str], bool]
 ) -> Iterator[tuple[str, str, list[Any]]]:
-    """Each with its name and its unit."""
+    """Each with its name and its unit. No name is that of a result which the table has already."""
+
+    def free(name: str) -> str:
+        return free(f"{name}_") if is_taken(name) or name in problem.keys else name
+
     for key in problem.keys:
-        intervals = [each.forecast.intervals.get(key) for each in found]
-        for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
-            yield key + suffix, problem.unit_of(key), [x and getattr(x, end) for x in intervals]
-    yield "chance", "", [each.forecast.chance for each in found]
-    yield "extrapolates", "", [each.extrapolates for each in found]
-    if problem.toleranced:
-        yield "share", "", [each.share for each in found]
+        intervals = [each and each.forecast.intervals.get(key) for each in found]
+        stem = free(f"{key}_forecast") if is_taken(key) else key
+        for name, end in (
+            (stem, "value"),
+            (free(f"{stem}_low"), "low"),
+            (free(f"{stem}_high"), "high"),
+        ):
+            yield name, problem.unit_of(key), [x and getattr(x, end) for x in intervals]
+    yield free("chance"), "", [each and each.forecast.chance for each in found]
+    names = [
+        "extrapolates",
+        *["share"] * bool(problem.toleranced),
+        *["breaks_a_rule"] * bool(problem.rules),
+    ]
+    for name in names:
+        yield free(name), "", [each and getattr(each, name) for each in found]
 
 
 def _image_design(model: Forecaster, path: Path, settings: Mapping[str, object]) -> dict[str, Any]:
@@ -139,14 +164,16 @@ def _image_design(model: Forecaster, path: Path, settings: Mapping[str, object])
     return {slot.name: path} | {n: read_value(n, settings[n], variables[n]) for n in others}
 
 
-def _table_designs(model: Forecaster, table: Table) -> list[tuple[str, Design]]:
-    problem, designs = model.problem, []
+def _table_designs(model: Forecaster, table: Table) -> list[tuple[str, Design] | InputError]:
+    """For each row, its label and design, or why it has none."""
+    problem, designs = model.problem, list[tuple[str, Design] | InputError]()
     read = read_designs(problem, table, to_forecast=True)
     objections = foreign_constants(problem, table)
     for row, design, foreign in zip(table.rows, read, objections, strict=True):
         if isinstance(design, InputError):
-            raise design
-        if foreign:
-            raise InputError(f"{place_of(table, row)}: {foreign}. {_ONE_VALUE}")
-        designs.append((label_of(table, row), design))
+            designs.append(design)
+        elif foreign:
+            designs.append(InputError(f"{place_of(table, row)}: {foreign}. {_ONE_VALUE}"))
+        else:
+            designs.append((label_of(table, row), design))
     return designs

@@ -60,7 +60,8 @@ def evidence_of(directory: Path) -> str | None:
 
 def load_model(directory: Path) -> Forecaster:
     """Load from a `model` folder, or from the results folder that holds one."""
-    places = (directory / MODEL_FILE, directory / "model" / MODEL_FILE)
+    places = [directory / MODEL_FILE, directory / "model" / MODEL_FILE]
+    places += [directory] * (directory.name == MODEL_FILE)
     path = next((place for place in places if place.is_file()), None)
     if path is None:
         raise InputError(

@@ -47,7 +47,7 @@ def read_table(
             placed = dict(zip(places, record.cells, strict=False))
             lines[record.line] = tuple(unescape(placed.get(c.index, "")) for c in columns)
     skipped = tuple(line for block in blocks for line in block.skipped)
-    form = Form(dialect, _heading(blocks[-1]), slots[-1])
+    form = Form(dialect, _heading(blocks[-1]), slots[-1], has_units_row=bool(blocks[-1].units))
     table = _assembled(path, columns, lines, form, last_invalidation(records))
     return replace(table, skipped=skipped)
 

@@ -34,16 +34,23 @@ def render_like(table: Table, rows: Sequence[Mapping[Column, str | float]]) -> b
 
 
 def render_beside(table: Table, added: Sequence[tuple[str, str, Sequence[Value]]]) -> bytes:
-    """The table's columns and rows, with more columns: each a name, a unit and its values.
-
-    The header is one line, with the units in it.
-    """
-    mark, own = _decimal_mark(table), [(c.name, c.unit) for c in table.columns]
-    titles = [*own, *((name, unit) for name, unit, _ in added)]
-    lines = [[escape(f"{name} [{unit}]" if unit else name) for name, unit in titles]]
+    """The table's heading and rows, with more columns: each a name, a unit and its values."""
+    form, mark = table.form, _decimal_mark(table)
+    # An earlier block of a log may have had columns that its last header lacks.
+    others = [column for column in table.columns if column.index not in form.slots]
+    titles = [*((c.name, c.unit) for c in others), *((name, unit) for name, unit, _ in added)]
+    more = [[f"{name} [{unit}]" if unit else name for name, unit in titles]]
+    if form.has_units_row:
+        more = [[name for name, _ in titles], [f"[{unit}]" if unit else "" for _, unit in titles]]
+    lines, width = [list(cells) for cells in form.heading], len(form.slots)
+    for cells, own in zip(lines[-len(more) :], more, strict=True):
+        cells[:] = [*cells, *[""] * width][:width] + own
+    lines = [list(map(escape, cells)) for cells in lines]
+    slots = [*form.slots, *(column.index for column in others)]
     for row, *values in zip(table.rows, *(values for *_, values in added), strict=True):
-        lines.append(_as_a_row([*map(escape, row.cells), *(_cell(x, mark) for x in values)]))
-    return _encoded(lines, table.form.dialect)
+        cells = ["" if slot is None else escape(row.cells[slot]) for slot in slots]
+        lines.append(_as_a_row([*cells, *(_cell(value, mark) for value in values)]))
+    return _encoded(lines, form.dialect)
 
 
 def _as_a_row(cells: list[str]) -> list[str]:

@@ -45,6 +45,7 @@ class Form:
     heading: tuple[tuple[str, ...], ...] = ()  # the lines above the rows
     slots: tuple[int | None, ...] = ()  # the column at each position of a line; None if unused
     decimal_marks: frozenset[str] = frozenset()
+    has_units_row: bool = False  # as the heading's last line
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ class Table:
                 f'pick one by its place among these, as in column = "{name}#2".'
             )
         return matches[0] if matches else None
+
+    def has(self, name: str) -> bool:
+        """Whether one or more columns go by this very name, however it is capitalised or spaced."""
+        return any(name.endswith("_") <= c.name.endswith("_") for c in self._matches(name))
 
     def cells(self, column: Column) -> list[str]:
         return [row.cells[column.index] for row in self.rows]

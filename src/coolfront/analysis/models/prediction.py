@@ -16,11 +16,15 @@ class Prediction:
     forecast: Forecast
     extrapolates: bool
     share: float | None = None  # the yield, if there are tolerances
+    breaks_a_rule: bool = False
 
     def to_json(self) -> dict[str, Any]:
         identity = {"id": self.id, "design": self.design}
         share = {} if self.share is None else {"share": self.share}
-        return identity | forecast_json(self.forecast) | {"extrapolates": self.extrapolates} | share
+        flags = {"extrapolates": self.extrapolates} | (
+            {"breaks_a_rule": True} if self.breaks_a_rule else {}
+        )
+        return identity | forecast_json(self.forecast) | flags | share
 
 
 def predictions(model: Forecaster, designs: Sequence[tuple[str, Design]]) -> list[Prediction]:
@@ -29,7 +33,8 @@ def predictions(model: Forecaster, designs: Sequence[tuple[str, Design]]) -> lis
     rows = space.encode(design for _, design in designs)
     columns = ids, map(space.decode, rows), model.forecast(rows), model.extrapolates(rows).tolist()
     yields = yields_of(model, rows).tolist() if model.problem.toleranced else [None] * len(rows)
-    return [Prediction(*fields) for fields in zip(*columns, yields, strict=True)]
+    broken = (~model.problem.obeys(rows)).tolist()
+    return [Prediction(*fields) for fields in zip(*columns, yields, broken, strict=True)]
 
 
 def forecast_json(forecast: Forecast | None) -> dict[str, Any]:

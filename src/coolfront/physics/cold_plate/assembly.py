@@ -7,13 +7,14 @@ import numpy as np
 
 from coolfront.arrays import Floats
 from coolfront.errors import SolverError
+from coolfront.physics.cold_plate.bores import mass_of_bores
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.fields import Cells, History
 from coolfront.physics.cold_plate.grid import METAL
 from coolfront.physics.cold_plate.hydraulics.channel import Flow
 from coolfront.physics.cold_plate.hydraulics.layouts import layout_of
 from coolfront.physics.cold_plate.hydraulics.stream import Stream
-from coolfront.physics.cold_plate.plate import Plate, lost_to_bores
+from coolfront.physics.cold_plate.plate import Plate
 from coolfront.physics.cold_plate.solution import OUTPUTS, WORST_AND_END, PlateSolution
 from coolfront.physics.cold_plate.top_face import hottest_under, top_heat, uncovered
 
@@ -87,7 +88,7 @@ class Assembly:
             )
         found = {"t_min_lowest": end["t_min"], "t_mean_peak": end["t_mean"], **end, **worst}
         found |= {f"{name}_end": end[name] for name in WORST_AND_END if name in end}
-        mass = self.plate.mass + stream.mass - lost_to_bores(case, stream.density)
+        mass = self.plate.mass + stream.mass + mass_of_bores(case, stream.density)
         found |= {"t_peak": found["t_max"], "mass": mass}
         found["energy_error"] = energy_error
         outputs = {name: found[name] for name in OUTPUTS if name in found}

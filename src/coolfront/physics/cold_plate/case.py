@@ -10,10 +10,10 @@ from coolfront.arrays import Floats
 from coolfront.physics.cold_plate.inputs.cells import CellInputs
 from coolfront.physics.cold_plate.inputs.coolant import CoolantInputs
 from coolfront.physics.cold_plate.inputs.duty import DutyInputs
-from coolfront.physics.cold_plate.inputs.fields import ROUNDING, Temperature, mm
 from coolfront.physics.cold_plate.inputs.plate import PlateInputs
-from coolfront.physics.cold_plate.inputs.sources import HeatSource
+from coolfront.physics.heat_sources import HeatSource, check_on_the_face
 from coolfront.physics.model import OnlyWith, Unit
+from coolfront.physics.quantities import Temperature
 
 STILL_AIR = 5.0  # W/(m² K)
 
@@ -85,17 +85,7 @@ class ColdPlate(DutyInputs, CellInputs, CoolantInputs, PlateInputs):
 
     @model_validator(mode="after")
     def _sources_fit(self) -> Self:
-        for number, source in enumerate(self.heat_sources, start=1):
-            for axis, (low, high), side in (
-                ("x", source.x_span, "plate_length"),
-                ("y", source.y_span, "plate_width"),
-            ):
-                if low < -ROUNDING or high > getattr(self, side) + ROUNDING:
-                    raise ValueError(
-                        f"Heat source {number} reaches from {axis} = {mm(low)} to {mm(high)}, "
-                        f"off a plate whose {side} is {mm(getattr(self, side))}. Its {axis} is "
-                        f"its centre, from the inlet's corner. Move it, or raise {side}."
-                    )
+        check_on_the_face(self, self.heat_sources, "plate_length", "plate_width")
         return self
 
     @model_validator(mode="after")

@@ -14,9 +14,9 @@ import numpy as np
 
 from coolfront.arrays import Floats, Indices
 from coolfront.physics.cold_plate.case import ColdPlate
-from coolfront.physics.cold_plate.inputs.fields import ROUNDING
 from coolfront.physics.cold_plate.inputs.path import leg_outlines
 from coolfront.physics.cold_plate.inputs.plate import END_WALL
+from coolfront.physics.quantities import ROUNDING
 
 METAL = -1
 

@@ -1,6 +1,5 @@
 """Finite-volume conduction in the plate and its lid. Each solid box of the grid is one node."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,17 +77,3 @@ class Plate:
     def conduction(self, size: int) -> csr_array:
         """The metal's part of the conduction matrix of a network of `size` nodes."""
         return conduction(size, *self._links)
-
-
-def lost_to_bores(case: ColdPlate, coolant_density: float) -> float:
-    """The mass, in kg, by which the bores of round ports lighten the plate. The grid has none."""
-    diameter, length = case.bore
-    if not length:
-        return 0.0
-    in_lid = min(case.lid / length, 1)
-    if case.port_position != "middle":  # the segment of its circle below the lid's joint
-        angle = 2 * math.acos(np.clip(2 * (case.bore_height - case.lid) / diameter, -1, 1))
-        in_lid = (angle - math.sin(angle)) / math.tau
-    plate, lid = (solid(own or case.plate_material).density for own in (None, case.lid_material))
-    density = in_lid * lid + (1 - in_lid) * plate
-    return (density - coolant_density) * math.pi / 2 * diameter**2 * length

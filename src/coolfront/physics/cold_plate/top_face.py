@@ -5,7 +5,7 @@ import numpy as np
 from coolfront.arrays import Floats
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.grid import Grid, centres
-from coolfront.physics.cold_plate.inputs.sources import HeatSource
+from coolfront.physics.heat_sources import HeatSource
 
 
 def top_heat(case: ColdPlate, grid: Grid) -> Floats:

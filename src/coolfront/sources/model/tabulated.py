@@ -1,13 +1,16 @@
 """A model's tabulated input, from the rows or the file that a study gives."""
 
 import re
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import accumulate, compress, dropwhile
 from operator import not_
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationError
 
 from coolfront.errors import InputError, nearest_hint
@@ -25,6 +28,7 @@ from coolfront.sources.model.channels import (
 )
 from coolfront.tables import Column as TableColumn
 from coolfront.tables import Table, read_table
+from coolfront.tables.headers import known_unit
 
 WATER_COLUMN = 9806.65  # Pa for each m of a pump's head
 _DEPTH = "dod depthofdischarge"  # which is 1 - soc
@@ -51,16 +55,26 @@ def read_rows(directory: Path, written: str | dict[str, Any], kind: Tabulated) -
         file = TableFile.model_validate(given)
     except ValidationError as error:
         raise explain(error, TableFile) from None
-    path = directory / file.file
-    return _read(path, file, kind, named, path.stat().st_mtime_ns if path.is_file() else 0)
+    path, chosen = directory / file.file, ""
+    if kind.may_hold_several and "#" in file.file and not path.is_file():
+        name, _, chosen = file.file.rpartition("#")
+        path = directory / name
+    return _read(path, chosen, file, kind, named, path.stat().st_mtime_ns if path.is_file() else 0)
 
 
 @lru_cache(maxsize=16)  # a study looks at its inputs once for every run that it has made
 def _read(
-    path: Path, file: TableFile, kind: Tabulated, named: tuple[str | None, ...], modified: int
+    path: Path,
+    chosen: str,
+    file: TableFile,
+    kind: Tabulated,
+    named: tuple[str | None, ...],
+    modified: int,
 ) -> Rows:
     (first, *_, last), may_be_a_grid = kind.columns, len(kind.columns) == 3
     table = read_table(path, file.sheet, file.encoding, may_be_a_grid)
+    table = _only(table, chosen) if kind.may_hold_several else table
+    table = table if any(named) else _in_one_unit_each(table, kind)
     by_temperature = {
         replace(column, unit="") if is_temperature(column.unit) else column: temperature
         for column in table.columns
@@ -85,6 +99,45 @@ def _read(
         for c in kind.columns
     ]
     return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _only(table: Table, chosen: str) -> Table:
+    """The rows of that name. Curves one below the other must never be read as one."""
+    for column in (column for column in table.columns if not table.is_numeric(column)):
+        # A name may stand only in its curve's first row.
+        names = list(accumulate(table.cells(column), _own_or_above))
+        if chosen and chosen in names:
+            return replace(table, rows=tuple(compress(table.rows, (n == chosen for n in names))))
+        counts = Counter(names)
+        if len(counts) > 1 and min(counts.values()) > 1 and "" not in counts:
+            fix = f'Name one, as in "{table.path.name}#{names[0]}".'
+            raise InputError(
+                f"{table.path} holds several curves, under '{column.name}'. "
+                + (nearest_hint(chosen, counts) if chosen else fix)
+            )
+    if chosen:
+        raise InputError(f"{table.path} has no rows named '{chosen}'.")
+    return table
+
+
+def _own_or_above(above: str, own: str) -> str:
+    return own or above
+
+
+def _in_one_unit_each(table: Table, kind: Tabulated) -> Table:
+    """Data sheets head a column by its unit alone, or give one quantity in two units."""
+    columns = [
+        replace(c, unit=c.unit or known_unit(c.name) if len(c.name) > 1 else c.unit)
+        for c in table.columns
+    ]
+    for channel in map(_channel, kind.columns):
+        alike = [c for c in columns if (unit := unit_of(c, channel)) and fits(unit, channel)]
+        if len({unit_of(c, channel) for c in alike}) == len(alike) > 1:
+            with suppress(InputError):
+                first, *others = (np.array(numbers(table, c, channel)) for c in alike)
+                if np.allclose(others, first, rtol=0, atol=0.01 * np.abs(first).max(initial=0)):
+                    columns = [c for c in columns if c not in alike[1:]]
+    return replace(table, columns=tuple(columns))
 
 
 def _temperature(header: str) -> float | None:

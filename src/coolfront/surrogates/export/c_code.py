@@ -26,22 +26,23 @@ _FORMS = {
     "where": "({} != 0 ? {} : {})",
     "power": "pow({}, {})",
     "absolute": "fabs({})",
-} | {own: f"cf_{own}({{}}, {{}})" for own in ("minimum", "maximum", "remainder")}
-_FORMS["square"] = "cf_square({})"
+}
+_OWN_FUNCTIONS = ("minimum", "maximum", "remainder", "square")
 _ALIKE = 8  # a table with so many entries for each different value is stored as indices
 
 
 @dataclass
 class Tables:
-    """The constants of one file. Equal ones are declared once."""
+    """The constants of one file, whose names all have the `prefix`. Equal ones stand once."""
 
+    prefix: str
     names: dict[tuple[str, bytes], str] = field(default_factory=dict)
     declarations: list[str] = field(default_factory=list)
 
     def name_of(self, array: Floats | Indices) -> str:
         kind = "double" if array.dtype == float else "int"
         if (key := (kind, array.tobytes())) not in self.names:
-            self.names[key] = name = f"cf_table{len(self.names)}"
+            self.names[key] = name = f"{self.prefix}_table{len(self.names)}"
             write = literal if kind == "double" else str
             entries = fill(
                 ", ".join(map(write, array.ravel().tolist())), 96, break_on_hyphens=False
@@ -84,11 +85,17 @@ class Body:
                 shape, "double sum = 0;", f"{over} sum += {' * '.join(terms)};", f"{target} = sum;"
             )
         scratch, self.size = self.size, self.size + count
-        ranked = f"{target} = cf_ranked(w + {scratch}, {count}, {literal(node.fraction)});"
+        arguments = f"w + {scratch}, {count}, {literal(node.fraction)}"
+        ranked = f"{target} = {self._tables.prefix}_ranked({arguments});"
         return _loops(shape, f"{over} w[{scratch} + {summed}] = {terms[0]};", ranked)
 
     def _text(self, view: View, is_definition: bool = False) -> str:
-        return self._plan.written(view, self._reference, _applied, is_definition)
+        return self._plan.written(view, self._reference, self._applied, is_definition)
+
+    def _applied(self, operation: str, operands: list[str]) -> str:
+        if operation in _OWN_FUNCTIONS:
+            return f"{self._tables.prefix}_{operation}({', '.join(operands)})"
+        return _FORMS.get(operation, f"{operation}({{}})").format(*operands)
 
     def _reference(self, view: View) -> str:
         node, places = view
@@ -127,10 +134,6 @@ def literal(value: float) -> str:
     if not math.isfinite(value):
         return "NAN" if math.isnan(value) else "INFINITY" if value > 0 else "-INFINITY"
     return repr(value)
-
-
-def _applied(operation: str, operands: list[str]) -> str:
-    return _FORMS.get(operation, f"{operation}({{}})").format(*operands)
 
 
 def _loops(shape: tuple[int, ...], *statements: str) -> list[str]:

@@ -17,7 +17,7 @@ _MOST_ON_THE_STACK = 8192
 
 def c_source(description: Description, name: str) -> str:
     """`name` is an `identifier`, with which all of the file's public names begin."""
-    tables, count = Tables(), len(description.outputs)
+    tables, count = Tables(name), len(description.outputs)
     targets = [f"{array}[{n}]" for array in ("values", "low", "high") for n in range(count)]
     bodies = {
         "values": Body(tables, targets[:count], description.values),
@@ -50,16 +50,19 @@ def c_source(description: Description, name: str) -> str:
 
 
 def identifier(text: str) -> str:
-    plain = normalize("NFKD", text.replace("@", "_at_").replace("Δ", "d")).encode("ascii", "ignore")
-    word = re.sub("[^A-Za-z0-9]+", "_", plain.decode()).strip("_")[:_LONGEST_IDENTIFIER]
+    """Accents are dropped, and a letter of another script becomes its code point."""
+    plain = normalize("NFKD", text.replace("@", "_at_").replace("Δ", "d"))
+    letters = (x if x.isascii() else f"u{ord(x):x}" * x.isalnum() for x in plain)
+    word = re.sub(r"\W+", "_", "".join(letters)).strip("_")[:_LONGEST_IDENTIFIER]
     return word if word[:1].isalpha() else f"x{word}"
 
 
-def identifiers(names: Iterable[str]) -> list[str]:
-    found: list[str] = []
-    for name in names:
-        found.append(unique(identifier(name), found))
-    return found
+def identifiers(given: Iterable[str]) -> list[str]:
+    """A name that is an identifier already keeps its spelling."""
+    names, found = list(given), dict[int, str]()
+    for place in sorted(range(len(names)), key=lambda n: identifier(names[n]) != names[n]):
+        found[place] = unique(identifier(names[place]), found.values())
+    return [found[place] for place in range(len(names))]
 
 
 def rendered(template: str, **values: object) -> str:
@@ -67,8 +70,8 @@ def rendered(template: str, **values: object) -> str:
 
 
 def _in_a_comment(text: str) -> str:
-    """ASCII, with nothing that ends a comment, starts one, joins lines or makes a trigraph."""
-    plain = re.sub(r"[^ -~]", lambda found: f"<U+{ord(found[0]):04X}>", str(text))
+    """With nothing that ends a comment, starts one, joins lines or makes a trigraph."""
+    plain = "".join(x if x.isprintable() else f"<U+{ord(x):04X}>" for x in str(text))
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", plain).replace("\\", "<U+005C>")
 
 

@@ -16,10 +16,11 @@ _FORMS = {
     "subtract": "({0}-{1})",
     "multiply": "({0}*{1})",
     "divide": "({0}/{1})",
-    "power": "POWER({0},{1})",
+    "power": "IF(AND({0}<0,{1}<>INT({1})),NA(),POWER({0},{1}))",
     "square": "({0}^2)",
     "remainder": "MOD({0},{1})",
     "absolute": "ABS({0})",
+    "exp": "EXP(MIN({0},700))",
     "log": "LN({0})",
     "expm1": "IF(ABS({0})<0.0001,{0}*(1+{0}/2*(1+{0}/3)),EXP({0})-1)",
     "log1p": "IF(ABS({0})<0.0001,{0}*(1-{0}*(0.5-{0}/3)),LN(1+{0}))",
@@ -34,7 +35,7 @@ _FORMS = {
     "isnan": "IF(ISERROR({0}),1,0)",
     "where": "IF({0},{1},{2})",
 }
-_REPEATING = ("expm1", "log1p")
+_REPEATING = ("expm1", "log1p", "power")
 _WIDEST = 4096
 _INFINITY = 1e307
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from textwrap import shorten
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from coolfront.errors import InputError
+from coolfront.problem.formulas.formula import names_in
 from coolfront.problem.problem import Problem
 from coolfront.problem.units import is_temperature
 from coolfront.problem.variable import Variable
@@ -14,6 +16,8 @@ from coolfront.surrogates.base import FORECAST_DRAWS, INTERVAL
 from coolfront.surrogates.export.graph import View
 from coolfront.surrogates.export.symbol import Symbol, UntraceableError
 from coolfront.surrogates.forecaster import Forecaster
+
+_LONGEST_VALUE = 400
 
 
 class Input(NamedTuple):
@@ -43,6 +47,7 @@ class Description:
     outputs: list[Output]
     extrapolates: View
     remarks: list[str]
+    lacking: list[str]  # the responses that have no model
 
     @classmethod
     def of(cls, model: Forecaster) -> Self:
@@ -66,7 +71,8 @@ class Description:
                 ) from error
         centre, draws = model.sample_posterior(design, FORECAST_DRAWS)
         outputs = []
-        for key in (key for key in problem.keys if _is_fitted(model, key)):
+        lacking = _lacking(model)
+        for key in (key for key, name in problem.keys.items() if name not in lacking):
             value, spread = design.lifted(centre[key])[0], design.lifted(draws[key])[:, 0]
             low, high = (spread.ranked(fraction, axis=0) for fraction in INTERVAL)
             ends = value, np.minimum(low, value), np.maximum(high, value)
@@ -75,7 +81,7 @@ class Description:
                 Output(key, problem.unit_of(key), is_difference, *(x.view for x in ends))
             )
         beyond = design.lifted(model.extrapolates(design))[0]
-        return cls(inputs, outputs, beyond.view, _remarks(model))
+        return cls(inputs, outputs, beyond.view, _remarks(model), lacking)
 
     @property
     def values(self) -> list[View]:
@@ -94,9 +100,14 @@ def unique(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def _is_fitted(model: Forecaster, key: str) -> bool:
+def _lacking(model: Forecaster) -> list[str]:
     """A response without a goal or a limit may have had too few results."""
-    return bool(np.isfinite(model.centre(model.designs)[key]).any())
+    problem = model.problem
+    names = {problem.keys[key] for key in problem.fitted if key not in model.surrogates}
+    for name in problem.formulas:
+        if names & {*names_in(problem.responses[name].formula or "")}:
+            names.add(name)
+    return [name for name in problem.responses if name in names]
 
 
 def _is_difference(problem: Problem, key: str) -> bool:
@@ -111,7 +122,17 @@ def _remarks(model: Forecaster) -> list[str]:
     ]
     for condition in problem.condition_names:
         constants = problem.constants_at(condition).items()
-        plain = {n: c for n, c in constants if isinstance(c.value, str | int | float)}
-        if fixed := ", ".join(f"{n} = {c.value} {c.unit}".strip() for n, c in plain.items()):
+        texts = (f"{n} = {shorten(str(c.value), _LONGEST_VALUE)} {c.unit}" for n, c in constants)
+        if fixed := ", ".join(map(str.strip, texts)):
             remarks.append(f"{f'At {condition}, they' if condition else 'They'} hold for {fixed}.")
-    return remarks + [f"Designs were kept to the rule {text}." for text in problem.rules.values()]
+    for name, response in problem.limits.items():
+        ends = [
+            f"{sign} {x:g}"
+            for sign, x in ((">=", response.min), ("<=", response.max))
+            if x is not None
+        ]
+        remarks.append(
+            f"The study's limit is {name} {' and '.join(ends)} {problem.unit_of(name)}".strip()
+            + "."
+        )
+    return remarks + [f"Nothing here checks the study's rule {x}." for x in problem.rules.values()]

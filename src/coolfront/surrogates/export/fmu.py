@@ -63,7 +63,7 @@ def fmu(description: Description, name: str) -> bytes:
         archive.writestr("modelDescription.xml", model_description(description, name, guid))
         for file, text in sources.items():
             archive.writestr(f"sources/{file}", text)
-            Path(scratch, file).write_text(text, encoding="ascii")
+            Path(scratch, file).write_text(text, encoding="utf-8")
         for target in targets():
             archive.write(
                 _built(Path(scratch), name, target),

@@ -18,7 +18,8 @@ _WRITERS: dict[str, Callable[[Description, str], str | bytes]] = {
 }
 
 
-def export(model: Forecaster, path: Path, replace: bool = False) -> None:
+def export(model: Forecaster, path: Path, replace: bool = False) -> list[str]:
+    """Gives notes for the user."""
     if (suffix := path.suffix.lower()) not in _WRITERS:
         raise InputError(
             f"{path} must end in one of {', '.join(_WRITERS)}, which names its format."
@@ -33,3 +34,6 @@ def export(model: Forecaster, path: Path, replace: bool = False) -> None:
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_file(path, content)
+    return [
+        f"{name} is left out, as it had too few results to fit." for name in description.lacking
+    ]

@@ -59,8 +59,9 @@ def workbook(description: Description, name: str) -> bytes:
     for place, (key, unit, _, *views) in enumerate(description.outputs):
         front.write_string(top + place, 0, key)
         front.write_string(top + place, 2, unit, styles["unit"])
+        digits = book.add_format({"num_format": _number_format(*(float(v.value) for v in views))})
         for column, address, view in zip((1, 3, 4), addresses[place::count], views, strict=False):
-            front.write_formula(top + place, column, address, None, _cached(float(view.value)))
+            front.write_formula(top + place, column, address, digits, _cached(float(view.value)))
     row, is_beyond = top + count + 1, bool(description.extrapolates.value)
     names = [each.name for each in description.inputs] + [o.key for o in description.outputs]
     front.write_string(row, 0, unique("extrapolates", names))
@@ -73,7 +74,10 @@ def workbook(description: Description, name: str) -> bytes:
         front.write_string(place, 0, remark, styles["remark"])
     front.set_column(0, 0, min(max(14, *map(len, names)) + 2, 50))
     front.set_column(1, 4, 14)
+    front.set_column(5, 5, 30)
     front.hide_gridlines(2)
+    front.set_landscape()
+    front.fit_to_pages(1, 0)
     book.close()
     return packed.getvalue()
 
@@ -100,7 +104,8 @@ def _read(place: int, variable: Variable) -> str:
     """An empty cell, text or an unknown choice is an error, and never a 0."""
     cell = f"{_FRONT}!B{_FIRST_INPUT + place + 1}"
     if not variable.choices:
-        return f"IF(ISNUMBER({cell}),{cell},NA())"
+        blank = f"IF(ISBLANK({cell}),{variable.stand_in!r},NA())" if variable.unused_if else "NA()"
+        return f"IF(ISNUMBER({cell}),{cell},{blank})"
     # MATCH would take * and ? for wildcards.
     options = _options(place, variable)
     found = f"SUMPRODUCT(EXACT({cell},{options})*COLUMN({options}))"
@@ -127,8 +132,25 @@ def _write_input(front: Any, back: Any, styles: dict[str, Any], place: int, give
         front.write_string(row, 2, variable.unit, styles["unit"])
         front.write_row(row, 3, [variable.low, variable.high])
         outside = f"OR({cell}<D{row + 1},{cell}>E{row + 1})"
-        check = f'IF(ISNUMBER({cell}),IF({outside},"out of range",""),"not a number")'
+        inside, other = '""', '"not a number"'
+        if levels := variable.levels:
+            back.write_row(place + 1, 0, levels)
+            source = f"{_WORKINGS}!{xl_range_abs(place + 1, 0, place + 1, len(levels) - 1)}"
+            menu = {"validate": "list", "source": f"={source}", "show_error": False}
+            front.data_validation(row, 1, row, 1, menu)
+            inside = f'IF(COUNTIF({source},{cell}),"","none of the levels")'
+        if variable.unused_if:
+            other = f'IF(ISBLANK({cell}),"taken as {start:g} where it applies",{other})'
+        check = f'IF(ISNUMBER({cell}),IF({outside},"out of range",{inside}),{other})'
     front.write_formula(row, 5, check, styles["warning"], "")
+
+
+def _number_format(value: float, low: float, high: float) -> str:
+    """Five digits of the starting design's value, and at least one of its interval's width."""
+    sizes = [size for size in (abs(value) / 1e4, (high - low) / 2) if 0 < size < math.inf]
+    finest = max(min(sizes, default=0), abs(value) / 1e7) if sizes else 1e-3
+    decimals = max(2, -math.floor(math.log10(finest)))
+    return "0.0000E+00" if decimals > 8 else "0." + "0" * decimals
 
 
 def _cached(value: float) -> float | str:

@@ -21,7 +21,7 @@ _PICTURES_SHOWN = {"sdfnet": 540_000, "cnn": 200_000, "xception": 30_000}
 _OURS: dict[str, dict[str, Any]] = {
     "sdfnet": {"optimizer": "muon", "learning_rate": 8e-3},
     "cnn": {"optimizer": "adam", "learning_rate": 1e-3},
-    "xception": {"optimizer": "adam", "learning_rate": 2e-4},
+    "xception": {"optimizer": "adam", "learning_rate": 1e-3},
 }
 ARCHITECTURES = tuple(_OURS)
 # The paper's Tables 4, 5 and 6. It gives no number of epochs.

@@ -7,12 +7,13 @@ import numpy as np
 import shapely
 
 from coolfront.arrays import Floats, Mask
+from coolfront.geometry.plans import MM, rectangle, write_plan
+from coolfront.physics.cold_plate.bores import bore_of
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.grid import METAL, Grid
 from coolfront.physics.cold_plate.hydraulics.layouts import layout_of
 from coolfront.physics.cold_plate.inputs.plate import END_WALL
 
-MM = 1e3
 # AutoCAD's indices.
 LAYER_COLOURS = {"PLATE": 7, "CHANNEL": 5, "HEAT_SOURCES": 1, "CELLS": 8, "PORTS": 4}
 
@@ -34,11 +35,6 @@ def channel_outlines(grid: Grid) -> list[Floats]:
     """The corners of the channel's outer wall, then those of each rib that it surrounds."""
     channel = plan_of(grid, (grid.segment != METAL).any(axis=2))
     return [_corners(shapely.get_coordinates(ring)[:-1]) for ring in shapely.get_rings(channel)]
-
-
-def rectangle(x_span: tuple[float, float], y_span: tuple[float, float]) -> Floats:
-    (left, right), (low, high) = x_span, y_span
-    return np.multiply(MM, [(left, low), (right, low), (right, high), (left, high)], dtype=float)
 
 
 def box_outlines(case: ColdPlate) -> list[Floats]:
@@ -65,21 +61,19 @@ def port_centres(case: ColdPlate) -> Floats:
 
 
 def bores(case: ColdPlate) -> list[Floats]:
-    """Of round ports from the plate's edge to the end of a header."""
-    if not (case.has_headers and case.port_diameter) or has_ports_in_lid(case):
+    """Those that are rectangles from above: all but a round one through the lid."""
+    if (bore := bore_of(case)) is None or (has_ports_in_lid(case) and bore.is_round):
         return []
-    half, rim = case.bore[0] / 2, case.bore[1]
-    return [
-        rectangle((x - half, x + half), (y - rim, y) if y else (0, rim))
-        for x, y in port_centres(case) / MM
-    ]
+    half, found = bore.width / 2, []
+    for x, y in port_centres(case) / MM:
+        across = (y - bore.length, y) if y else (0, bore.length)
+        across = (y - bore.depth / 2, y + bore.depth / 2) if has_ports_in_lid(case) else across
+        found.append(rectangle((x - half, x + half), across))
+    return found
 
 
 def write_dxf(case: ColdPlate, folder: Path) -> list[Path]:
     """Write channel.dxf: closed outlines on the layers of LAYER_COLOURS."""
-    from ezdxf import units
-    from ezdxf.filemanagement import new
-
     outlines = {
         "PLATE": [rectangle((0, case.plate_length), (0, case.plate_width))],
         "CHANNEL": channel_outlines(bare_grid(case)),
@@ -87,21 +81,12 @@ def write_dxf(case: ColdPlate, folder: Path) -> list[Path]:
         "CELLS": box_outlines(case) if case.load == "module" and not case.is_cylinder else [],
         "PORTS": bores(case),
     }
-    document = new(units=units.MM)
-    for layer, colour in LAYER_COLOURS.items():
-        document.layers.add(layer, color=colour)
-    plan = document.modelspace()
-    for layer, polygons in outlines.items():
-        for corners in polygons:
-            plan.add_lwpolyline(corners.round(6).tolist(), close=True, dxfattribs={"layer": layer})
-    circles = {"PORTS": (port_centres(case), case.bore[0])} if has_ports_in_lid(case) else {}
+    circles = {}
+    if has_ports_in_lid(case) and not outlines["PORTS"]:
+        circles["PORTS"] = port_centres(case), MM * (case.port_diameter or 0)
     if case.load == "module" and case.is_cylinder:
-        circles["CELLS"] = MM * case.cell_centres.reshape(-1, 2), case.cell_diameter
-    for layer, (centres, diameter) in circles.items():
-        for centre in centres:
-            plan.add_circle(centre, MM * diameter / 2, dxfattribs={"layer": layer})
-    document.saveas(path := folder / "channel.dxf")
-    return [path]
+        circles["CELLS"] = MM * case.cell_centres.reshape(-1, 2), MM * case.cell_diameter
+    return [write_plan(folder / "channel.dxf", LAYER_COLOURS, outlines, circles)]
 
 
 def _corners(ring: Floats) -> Floats:

@@ -10,15 +10,14 @@ from matplotlib.patches import Circle, Patch, Polygon
 from matplotlib.ticker import MaxNLocator
 
 from coolfront.arrays import Floats
+from coolfront.geometry.plans import MM, rectangle
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.export.drawing import (
-    MM,
     bores,
     box_outlines,
     channel_outlines,
     has_ports_in_lid,
     port_centres,
-    rectangle,
 )
 from coolfront.physics.cold_plate.fields import Cells, History, PlateFields
 from coolfront.physics.cold_plate.grid import centres

@@ -1,21 +1,25 @@
 """The metal and the coolant as STEP solids, in millimetres. z runs up from the lid's outside."""
 
+from dataclasses import astuple
 from itertools import groupby
 from pathlib import Path
 
 import shapely
 
+from coolfront.geometry.plans import MM
 from coolfront.geometry.solids import Cylinder, Piece, Prism, can_write_step, write_step
+from coolfront.physics.cold_plate.bores import bore_of
 from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.export.drawing import (
-    MM,
     bare_grid,
+    bores,
+    has_ports_in_lid,
     plan_of,
     port_centres,
     write_dxf,
 )
 from coolfront.physics.cold_plate.grid import METAL
-from coolfront.physics.cold_plate.inputs.fields import ROUNDING
+from coolfront.physics.quantities import ROUNDING
 
 
 def write_for_cad(case: ColdPlate, folder: Path) -> list[Path]:
@@ -46,12 +50,16 @@ def _channel(case: ColdPlate) -> list[Piece]:
 
 
 def _bores(case: ColdPlate) -> list[Piece]:
-    diameter, length = (MM * size for size in case.bore)
-    if not length:
+    if (bore := bore_of(case)) is None:
         return []
-    if case.port_position == "middle":
-        return [Cylinder((x, y, 0), (0, 0, 1), length, diameter) for x, y in port_centres(case)]
-    z = MM * case.bore_height
+    width, depth, length, level = (MM * size for size in astuple(bore)[:4])
+    is_in_lid = has_ports_in_lid(case)
+    if not bore.is_round:
+        heights = (0.0, length) if is_in_lid else (level - depth / 2, level + depth / 2)
+        return [Prism(shapely.Polygon(corners), *heights) for corners in bores(case)]
+    if is_in_lid:
+        return [Cylinder((x, y, 0), (0, 0, 1), length, width) for x, y in port_centres(case)]
     return [
-        Cylinder((x, y, z), (0, -1 if y else 1, 0), length, diameter) for x, y in port_centres(case)
+        Cylinder((x, y, level), (0, -1 if y else 1, 0), length, width)
+        for x, y in port_centres(case)
     ]

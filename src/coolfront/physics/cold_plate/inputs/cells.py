@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from coolfront.physics.cold_plate.inputs.fields import (
+from coolfront.physics.model import Case, OnlyWith, Unit
+from coolfront.physics.quantities import (
     CONDUCTIVITY,
     MILLIMETRES,
     ROUNDING,
@@ -19,7 +20,6 @@ from coolfront.physics.cold_plate.inputs.fields import (
     OptionalLength,
     mm,
 )
-from coolfront.physics.model import Case, OnlyWith, Unit
 from coolfront.physics.tabulated import Column, Rows, Tabulated
 
 MODULE, BOXES = OnlyWith("load", ("module",)), OnlyWith("cell_shape", ("prismatic", "pouch"))

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from coolfront.physics.cold_plate.inputs.fields import Temperature
 from coolfront.physics.materials import ATMOSPHERE, FixedProperties, Liquid, glycol_in, liquid
 from coolfront.physics.model import Case, Unit
+from coolfront.physics.quantities import Temperature
 from coolfront.physics.tabulated import Column, Rows, Tabulated
 
 FLOW_RATE, PRESSURE = Unit("m^3/s", bare="L/min"), Unit("Pa", bare="kPa")

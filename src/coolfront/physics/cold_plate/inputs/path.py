@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from coolfront.arrays import Floats
-from coolfront.physics.cold_plate.inputs.fields import MILLIMETRES, ROUNDING, mm
+from coolfront.physics.quantities import MILLIMETRES, ROUNDING, mm
 from coolfront.physics.tabulated import Column, Rows, Tabulated
 
 MOST_POINTS = 400

@@ -1,24 +1,21 @@
 """The plate, its channel and its ports."""
 
 import math
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from coolfront.arrays import Floats
-from coolfront.physics.cold_plate.inputs.fields import ROUNDING, Length, OptionalLength, mm
 from coolfront.physics.cold_plate.inputs.path import PATH, check_fit, corners_of
 from coolfront.physics.ducts import Duct
-from coolfront.physics.materials import Solid, solid
+from coolfront.physics.materials import Solid, known_solid
 from coolfront.physics.model import Case, OnlyWith
+from coolfront.physics.quantities import ROUNDING, Length, OptionalLength, mm
 from coolfront.physics.tabulated import Rows
 
 END_WALL = 0.005  # metal between a U-turn or a header and the end of the plate, in m
 MOST_PASSES = 300
-# Of its header. A bore that touched the walls would leave edges that no mesher can take.
-_WIDEST_BORE = 0.95
 
 ON_A_PATH, WITH_HEADERS = OnlyWith("layout", ("path",)), OnlyWith("layout", ("parallel",))
 
@@ -81,23 +78,6 @@ class PlateInputs(Case):
         return self.plate_thickness - self.base - self.header.height
 
     @property
-    def bore_height(self) -> float:
-        """Of the axis of a port that is bored from the plate's edge."""
-        return (max(self.under_header, 0) + self.plate_thickness - self.base) / 2
-
-    @property
-    def bore(self) -> tuple[float, float]:
-        """The diameter and the length of the hole from each round port to its header."""
-        if not (self.has_headers and self.port_diameter):
-            return 0.0, 0.0
-        rim = (self.plate_width / self.passes - self.channel_width) / 2
-        room, length = 2 * (self.bore_height - max(self.under_header, 0)), rim
-        if self.port_position == "middle":
-            room = self.plate_width - 2 * rim
-            length = self.under_header if self.under_header > ROUNDING else 0.0
-        return min(self.port_diameter, _WIDEST_BORE * min(room, self.header_width)), length
-
-    @property
     def centreline(self) -> Floats:
         """From the inlet through each corner to the outlet, for a plate without headers."""
         if self.layout == "path":
@@ -108,14 +88,7 @@ class PlateInputs(Case):
         y = (np.arange(self.passes) + 0.5) * self.plate_width / self.passes
         return np.column_stack([x, y.repeat(2)])
 
-    @field_validator("plate_material", "lid_material", mode="before")
-    @classmethod
-    def _known_material(cls, material: Any) -> Any:
-        if isinstance(material, Mapping):
-            return Solid.model_validate(material)
-        if not isinstance(material, Solid | None):
-            solid(str(material))
-        return material
+    _known_material = field_validator("plate_material", "lid_material", mode="before")(known_solid)
 
     @field_validator("path")
     @classmethod

@@ -1,10 +1,12 @@
-"""A rectangle on the plate's top face that releases heat evenly, such as a power module."""
+"""A rectangle on a plate or a sink that releases heat evenly, such as a power module."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from coolfront.physics.model import Case
+from coolfront.physics.quantities import ROUNDING, mm
 from coolfront.physics.tabulated import in_unit
 
 SMALLEST_SIDE = 1e-4  # m
@@ -48,3 +50,15 @@ class HeatSource(Case):
     @property
     def y_span(self) -> tuple[float, float]:
         return self.y - self.width / 2, self.y + self.width / 2
+
+
+def check_on_the_face(case: Case, sources: Sequence[HeatSource], length: str, width: str) -> None:
+    """`length` and `width` name the case's inputs that give the face's sides."""
+    for number, source in enumerate(sources, start=1):
+        for axis, (low, high), side in (("x", source.x_span, length), ("y", source.y_span, width)):
+            if low < -ROUNDING or high > getattr(case, side) + ROUNDING:
+                raise ValueError(
+                    f"Heat source {number} reaches from {axis} = {mm(low)} to {mm(high)}, off a "
+                    f"{side.partition('_')[0]} whose {side} is {mm(getattr(case, side))}. Its "
+                    f"{axis} is its centre, from the inlet's corner. Move it, or raise {side}."
+                )

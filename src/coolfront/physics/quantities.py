@@ -1,4 +1,4 @@
-"""The kinds of field that the inputs share."""
+"""The kinds of input that the models share."""
 
 from typing import Annotated
 

@@ -1,0 +1,18 @@
+"""An air-cooled heat sink with plate or pin fins, and its fan. See docs/heat-sink.md."""
+
+from coolfront.physics.heat_sink.case import HeatSink
+from coolfront.physics.heat_sink.drawings import write_for_cad
+from coolfront.physics.heat_sink.solver import OUTPUTS, SinkSolution, solve
+from coolfront.physics.heat_sink.validity import accuracy
+from coolfront.physics.model import Model
+
+MODEL = Model(
+    version=1,
+    case=HeatSink,
+    outputs=OUTPUTS,
+    solve=solve,
+    accuracy=accuracy,
+    export=write_for_cad,
+)
+
+__all__ = ["MODEL", "HeatSink", "SinkSolution", "solve"]
