@@ -1,6 +1,6 @@
 """What the search adds to the front of an example's whole data set, by the solver.
 
-python benchmarks/images/optimise.py five_fins FOLDER [--workers N]
+python benchmarks/images/optimise.py five_fins FOLDER [--workers N] [--least 0.3 0.1]
 """
 
 import argparse
@@ -31,8 +31,11 @@ if __name__ == "__main__":
     parser.add_argument("example", choices=["fins", "five_fins"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--least", type=float, nargs=2, default=(0, 0), help="thickness, radius")
     arguments = parser.parse_args()
     path, _ = copy_example(arguments.example, arguments.folder)
+    least = "[4, 5], min_thickness = {}, min_tip_radius = {} }}".format(*arguments.least)
+    path.write_text(path.read_text("utf-8").replace("[4, 5] }", least), "utf-8")
     with progress_bar() as watch:
         verdict = Study.load(path).run(workers=arguments.workers, watch=watch)
     given = [run for run in verdict.runs if run.role == "imported"]

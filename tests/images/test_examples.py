@@ -85,6 +85,9 @@ def test_a_picture_as_people_save_it_gives_the_forecast_of_its_outlines(tmp_path
         "colour.jpeg": ImageOps.colorize(grey, "firebrick", "lightblue"),
         "palette.png": ImageOps.colorize(grey, "yellow", "navy").quantize(16),
         "clear.png": clear,
+        "faint.png": Image.merge(
+            "LA", (grey.point(lambda _: 127), grey.point(lambda x: 85 - x // 3))
+        ),
         "margin.png": ImageOps.expand(grey.convert("RGBA").crop((2, 2, 504, 504)), 2, (0, 0, 0, 0)),
         "silver.png": Image.composite(
             ImageOps.colorize(grey, "silver", "white"),
@@ -119,7 +122,6 @@ def test_a_picture_unlike_the_training_set_is_flagged(example, tmp_path):
         ImageDraw.Draw(stripes).rectangle([30, y, 226, y + 6], 0)
     other = "fins" if example == "five_fins" else "five_fins"
     pictures = {
-        "blank": Image.new("L", (99, 99), 255),
         "noise": Image.effect_noise((128, 128), 90),
         "stripes": stripes,
         "stretched": fin.resize((600, 300)),
@@ -140,6 +142,13 @@ def test_a_picture_unlike_the_training_set_is_flagged(example, tmp_path):
     assert [
         path.name for path in tmp_path.iterdir() if not predict(model, path)[0].extrapolates
     ] == []
+
+
+@pytest.mark.parametrize("colour", ["white", "black", (0, 0, 0, 0)])
+def test_a_blank_picture_is_refused(colour, tmp_path):
+    Image.new("RGBA", (99, 99), colour).save(tmp_path / "blank.png")
+    with pytest.raises(InputError, match=r"No shape shows in .*blank\.png"):
+        predict(EXAMPLES / "fins/model", tmp_path / "blank.png")
 
 
 def test_a_table_of_pictures_is_forecast_like_each_alone(tmp_path):

@@ -94,6 +94,20 @@ def test_a_stopped_training_resumes_to_the_same_weights(optimizer, tmp_path, mon
     assert epochs[6] == 0
 
 
+def test_intervals_among_sought_rows_follow_the_misses_made_on_them():
+    first, more = train(fin_training_set(60), recipe()), fin_training_set(79)
+    space, new = more.space, np.arange(79) >= 60
+    name = next(iter(first.scalings))
+    before = ImageSurrogate(space, first, name).predict(more.designs[new]).standardised
+    misses = np.sort(abs(first.scalings[name].inward(more.values[new, 0]) - before))
+    updated = train(replace(more, sought=new), recipe(), earlier=first)
+    saved = TrainedNetwork.of_content(updated.content)
+    found = ImageSurrogate(space, saved, name).predict(more.designs)
+    [widths] = saved.spread(name, found.novelty, np.array([0.95]), found.is_sought)
+    assert widths[new] == pytest.approx(np.full(19, misses[17]), rel=1e-5)
+    assert found.is_sought[~new].mean() < 0.5
+
+
 def test_a_few_new_rows_update_a_network_and_a_corrected_one_does_not():
     first, more = train(fin_training_set(60), recipe()), fin_training_set(70)
     more = replace(more, sought=np.arange(70) >= 60)

@@ -13,6 +13,7 @@ from studies import edit, read_csv, write
 from coolfront import Study
 from coolfront.geometry.drawings import read_outlines
 from coolfront.geometry.family import outlines_of
+from coolfront.geometry.making import Sturdiness
 from coolfront.physics.fins import Fins, solve
 from coolfront.problem.images import Shape
 from coolfront.problem.space import Space
@@ -94,6 +95,36 @@ def test_the_search_finds_shapes_that_random_ones_do_not(tmp_path):
     assert verdict.recommended.role == "refine"
     assert verdict.recommended.results["area"] > 1.2 * max(random)
     assert all(run.forecast for run in verdict.runs if run.role == "refine")
+
+
+def test_no_proposal_and_no_pick_is_thinner_or_sharper_than_allowed(tmp_path):
+    write(tmp_path / "sim.py", GEOMETRY)
+    text = """
+        [variables]
+        shape = { fins = 1 }
+        [responses]
+        area = { goal = "min" }
+        [simulator]
+        python = "sim.py:simulate"
+        [search]
+        strategy = "sample"
+        budget = 40
+        [training]
+        size = 32
+        epochs = 10
+    """
+    Study.load(study := write(tmp_path / "s.toml", text)).run()
+    edit(study, "fins = 1", "fins = 1, min_thickness = 1.5, min_tip_radius = 0.2")
+    edit(study, 'strategy = "sample"', "batch = 10")
+    edit(study, "budget = 40", "budget = 100")
+    verdict = Study.load(study).run()
+
+    def is_sturdy(run):
+        return Sturdiness(1.5, 0.2).is_met_by(*outlines_of(run.design["shape"]))
+
+    assert len(verdict.runs) == 100
+    assert all(map(is_sturdy, [verdict.recommended, *verdict.runs[40:]]))
+    assert sum(map(is_sturdy, verdict.runs[:40])) < 20
 
 
 def test_the_recommended_fins_are_solved_drawn_and_set_beside_plain_ones(cli, tmp_path):

@@ -8,11 +8,12 @@ from random_sinks import random_sinks
 from scipy.integrate import solve_bvp
 
 from coolfront import SolverError
-from coolfront.physics.heat_sink import MODEL, HeatSink, solve
-from coolfront.physics.heat_sink.air import Air, pressure_at
+from coolfront.physics.air import Air, pressure_at
+from coolfront.physics.heat_sink import MODEL, HeatSink
 from coolfront.physics.heat_sink.base import BaseField
 from coolfront.physics.heat_sink.fins import admittance, constriction, to_warming_air
 from coolfront.physics.heat_sink.natural import view_of_the_surroundings
+from coolfront.physics.heat_sink.solver import solve
 
 K = 202.4
 PINS = {"fin_shape": "pin", "pin_diameter": 0.003, "pin_pitch": 0.006}
@@ -184,6 +185,10 @@ def test_outputs_are_smooth_in_every_length(inputs, name):
     for key in ("t_source", "resistance", "pressure_drop", "mass"):
         values = np.array([each[key] for each in found])
         assert np.abs(np.diff(values, 3)).max() <= 0.01 * np.abs(np.diff(values)).max() + 1e-9
+
+
+def test_energy_closes_in_fins_far_taller_than_long():
+    assert outputs(base_length=0.01, fin_height=0.1, power=2)["energy_error"] < 1e-6
 
 
 def test_a_clearance_grows_from_nothing():

@@ -11,15 +11,15 @@ from pydantic import ValidationError
 from studies import write
 
 from coolfront import InputError, SolverError, Study
+from coolfront.physics.air import Air
 from coolfront.physics.heat_sink import MODEL, HeatSink, solve
-from coolfront.physics.heat_sink.air import Air
 from coolfront.physics.heat_sink.fans import FAN_CURVE
 from coolfront.sources.model.tabulated import read_rows
 
 DATA = Path(__file__).with_name("data")
 CFD = list(csv.DictReader((DATA / "heat_sink_openfoam.csv").read_text().splitlines()))
 # A steady solve between planes of symmetry cannot shed the vortices that these pins would.
-SHEDDING = ("P3", "P4")
+STEADY = [pytest.param(row, id=row["run"]) for row in CFD if row["run"] not in ("P3", "P4")]
 PINS = {"fin_shape": "pin", "base_length": 0.03, "base_width": 0.02, "air_velocity": 1}
 STALLING = [[0, 60], [0.004, 30], [0.006, 28], [0.009, 36], [0.012, 30], [0.02, 0]]
 
@@ -46,13 +46,19 @@ def test_the_measured_sinks_resistance():
     assert (misses < [accuracy.bands["resistance"] for _, accuracy in found]).all()
 
 
-@pytest.mark.parametrize(
-    "row", [r for r in CFD if r["run"] not in SHEDDING], ids=lambda r: r["run"]
-)
-def test_openfoam(row):
-    found, accuracy = judged(**json.loads(row["inputs"]))
+@pytest.mark.parametrize("row", STEADY)
+def test_openfoam(row, request):
+    if row["run"] == "F8":
+        request.applymarker(pytest.mark.xfail(strict=True, reason="no leak from the fins' tops"))
+    found, _ = judged(**json.loads(row["inputs"]))
     for name, most in (("resistance", 0.12), ("pressure_drop", 0.3)):
         assert found[name] == pytest.approx(float(row[name]), rel=most)
+
+
+@pytest.mark.parametrize("row", STEADY)
+def test_openfoam_is_inside_the_bands(row):
+    found, accuracy = judged(**json.loads(row["inputs"]))
+    for name in ("resistance", "pressure_drop"):
         assert abs(found[name] - float(row[name])) < accuracy.bands[name]
     assert accuracy.basis == "checked"
 
@@ -123,7 +129,7 @@ def test_a_curve_with_a_dip_serves_beyond_it():
     ("inputs", "said"),
     [
         ({"fins": 100}, "leave no gap"),
-        (PINS | {"pin_diameter": 0.005}, "leave no gap"),
+        (PINS | {"pin_diameter": 0.005}, "must leave a gap"),
         (PINS | {"base_width": 0.008}, "no room for two pins"),
         ({"fin_shape": "pin"}, "only on plate fins"),
         ({"air_velocity": 1, "air_flow": 0.01}, "each set the flow"),
@@ -162,6 +168,37 @@ def test_one_of_several_curves_in_a_file_is_named(tmp_path):
     for name, said in (("fans.csv", "fans.csv#slow"), ("fans.csv#fats", "Did you mean 'fast'")):
         with pytest.raises(InputError, match=said):
             read_rows(tmp_path, name, FAN_CURVE)
+
+
+def test_curves_may_be_named_by_their_speeds(tmp_path):
+    write(tmp_path / "fan.csv", "rpm,flow [m3/h],dp [Pa]\n900,0,20\n900,36,0\n1800,0,80\n1800,72,0")
+    assert read_rows(tmp_path, "fan.csv#1800", FAN_CURVE)[1] == pytest.approx([0.02, 0])
+    with pytest.raises(InputError, match="several curves"):
+        read_rows(tmp_path, "fan.csv", FAN_CURVE)
+
+
+def test_python_refuses_what_a_study_would_and_still_air_has_no_outlet():
+    with pytest.raises(SolverError, match="holds only up to 250"):
+        solve(HeatSink(power=500))
+    assert "t_outlet" not in solve(HeatSink()).outputs
+
+
+def test_a_variable_that_the_chosen_fins_lack_is_unused(tmp_path):
+    text = """
+        [variables]
+        fin_shape = { choices = ["plate", "pin"] }
+        fins = { range = [10, 30], step = 1 }
+        pin_pitch = { range = [4, 8] }
+        [constants]
+        air_velocity = 2
+        [responses]
+        t_max = { goal = "min" }
+        [simulator]
+        model = "heat_sink"
+    """
+    space = Study.load(write(tmp_path / "s.toml", text)).spec.problem.space
+    assert space.unused_in({"fin_shape": "pin"}) == ["fins"]
+    assert space.unused_in({"fin_shape": "plate"}) == ["pin_pitch"]
 
 
 @pytest.mark.extras

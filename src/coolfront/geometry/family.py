@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from coolfront.arrays import Floats, Indices
 from coolfront.errors import InputError
+from coolfront.geometry.making import Sturdiness
 from coolfront.geometry.validity import fault
 
 CENTRES = {1: [(0, 0)], 5: [(0, 0), (4, 4), (4, -4), (-4, 4), (-4, -4)]}
@@ -21,6 +22,7 @@ SMALLEST_FRACTION = 0.2  # of the largest radius
 HANDLE = 0.354  # of the chord
 DECIMALS = 3  # of proposed numbers, which then pass through a spreadsheet unchanged
 REACH = {1: 4.0, 5: 8.0}  # no outline comes this far from the origin in x or y
+_TRIES_AT_A_FIN = 10_000
 
 
 def outlines_of(shape: Sequence[ArrayLike]) -> list[Floats]:
@@ -43,13 +45,25 @@ def outlines_of(shape: Sequence[ArrayLike]) -> list[Floats]:
 
 
 def random_shape(
-    rng: np.random.Generator, fins: int, anchors: Sequence[int] = ANCHORS
+    rng: np.random.Generator,
+    fins: int,
+    anchors: Sequence[int] = ANCHORS,
+    least: Sturdiness | None = None,
 ) -> list[Floats]:
     """A shape drawn evenly from the valid ones. Each fin draws its own number of anchors."""
+
+    def random_fin() -> Floats:
+        for _ in range(_TRIES_AT_A_FIN):
+            fin = rng.uniform(-1, 1, (rng.choice(anchors), 3)).round(DECIMALS)
+            if not least or least.is_met_by(*outlines_of([fin])):
+                return fin
+        raise InputError(
+            f"none of {_TRIES_AT_A_FIN:,} random fins is so thick and so blunt. Lower "
+            f"min_thickness or min_tip_radius: a fin is at most {2 * LARGEST_RADIUS:g} across."
+        )
+
     while True:
-        shape = [
-            rng.uniform(-1, 1, (rng.choice(anchors), 3)).round(DECIMALS) for _ in _centres(fins)
-        ]
+        shape = [random_fin() for _ in _centres(fins)]
         if fault(outlines_of(shape)) is None:
             return shape
 

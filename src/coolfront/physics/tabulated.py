@@ -35,7 +35,8 @@ class Column:
         if not self.lowest <= value <= self.highest:
             span = f"{self.lowest:g} to {self.highest:g} {self.unit.solver}".strip()
             wanted = "at least 0" if self.highest == math.inf else f"from {span}"
-            raise ValueError(f"the {self.key} is {written}, and must be {wanted}.")
+            shown = written if isinstance(written, str) else f"{value:g} {self.unit.solver}".strip()
+            raise ValueError(f"the {self.key} is {shown}, and must be {wanted}.")
         return float(value)
 
 

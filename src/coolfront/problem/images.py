@@ -8,6 +8,7 @@ import json
 import os
 import reprlib
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Annotated, Any, ClassVar, Literal, Self
 
@@ -17,6 +18,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 from coolfront.arrays import Floats, Mask
 from coolfront.errors import InputError
 from coolfront.geometry import drawings, family
+from coolfront.geometry.making import Sturdiness
 from coolfront.geometry.raster import Frame, coverage, rings_of
 from coolfront.geometry.validity import fault
 from coolfront.problem.units import Quantity
@@ -124,6 +126,12 @@ class Shape(ImageVariable):
 
     fins: Literal[1, 5]
     anchors: Annotated[list[Literal[4, 5]], Field(min_length=1)] = [4, 5]
+    min_thickness: Annotated[float, Field(ge=0, le=2)] = 0.0
+    min_tip_radius: Annotated[float, Field(ge=0, le=1)] = 0.0
+
+    @property
+    def least(self) -> Sturdiness:
+        return Sturdiness(self.min_thickness, self.min_tip_radius)
 
     @property
     def view(self) -> Frame:
@@ -131,7 +139,8 @@ class Shape(ImageVariable):
         return Frame(-reach, -reach, reach, reach)
 
     def random(self, rng: np.random.Generator) -> Anchors:
-        return Anchors.of(family.random_shape(rng, self.fins, sorted(set(self.anchors))))
+        counts = sorted(set(self.anchors))
+        return Anchors.of(family.random_shape(rng, self.fins, counts, self.least))
 
     def from_unit_cube(self, coordinates: Floats) -> Floats:
         """Shapes have no order, so a coordinate is the seed of a random one."""
@@ -139,8 +148,12 @@ class Shape(ImageVariable):
         return np.fromiter(map(self.random, rngs), object)
 
     def allows(self, values: Floats) -> Mask:
-        counts = [set(map(len, x)) if isinstance(x, Anchors) else set() for x in values]
-        return np.array([used <= set(self.anchors) for used in counts], dtype=bool)
+        counts, least = set(self.anchors), self.least
+
+        def is_allowed(shape: Anchors) -> bool:
+            return set(map(len, shape)) <= counts and (not least or _is_sturdy(shape, least))
+
+        return np.array([not isinstance(x, Anchors) or is_allowed(x) for x in values], dtype=bool)
 
     def encode(self, value: object) -> Any:
         if isinstance(value, Path | ImageFile):
@@ -185,8 +198,18 @@ class Shape(ImageVariable):
         return fins
 
 
+@lru_cache(maxsize=2**15)  # a study asks about each of its thousands of runs many times
+def _is_sturdy(shape: Anchors, least: Sturdiness) -> bool:
+    return all(map(least.is_met_by, family.outlines_of(shape)))
+
+
 def _of_its_kind(written: Any) -> Any:
-    if isinstance(written, dict) and written.keys() & {"fins", "anchors"}:
+    if isinstance(written, dict) and written.keys() & {
+        "fins",
+        "anchors",
+        "min_thickness",
+        "min_tip_radius",
+    }:
         return Shape.model_validate(written)
     if isinstance(written, dict) and written.keys() & {"image", "frame"}:
         return Picture.model_validate(written)

@@ -9,6 +9,7 @@ import numpy as np
 from coolfront.geometry.family import LARGEST_RADIUS
 from coolfront.physics.evidence import Figure, judged, number, require_a_basis
 from coolfront.physics.fins.case import bounds
+from coolfront.physics.fins.scales import REAL_OUTPUTS, RealUnits
 from coolfront.physics.model import Accuracy
 
 REFERENCE = "published values and a second code"
@@ -35,9 +36,21 @@ def accuracy(inputs: Mapping[str, Any], outputs: Mapping[str, float]) -> Accurac
     # Heat that goes missing in the wake shows that the mesh is too coarse there.
     errors = {name: max(averaging * e, outputs["energy_error"]) for name, e in STEADY.items()}
     bands = {name: math.hypot(e, flatness) * abs(outputs[name]) for name, e in errors.items()}
+    for plain, (real, _) in REAL_OUTPUTS.items():
+        if real in outputs:
+            relative = math.hypot(errors[plain], flatness, _of_fixed_properties(inputs))
+            bands[real] = relative * abs(outputs[real])
     # One of these two is given: the fins' temperature, or the heat that they release.
     del bands["theta_max" if inputs["conductivity_ratio"] is None else "heat"]
     return judged([wake], bands, REFERENCE, otherwise="takes a 3D wake to be 2D")
+
+
+def _of_fixed_properties(inputs: Mapping[str, Any]) -> float:
+    """An estimate: a quarter of the relative change in kinematic viscosity across the film."""
+    given = {name: inputs[name] for name in RealUnits.model_fields}
+    sides = ("inlet_temperature", "fin_temperature")
+    ends = (RealUnits(**given | dict.fromkeys(sides, given[side])).scales for side in sides)
+    return float(np.ptp(np.log([end.reynolds for end in ends if end]))) / 4
 
 
 def _objections(wake: Figure, outputs: Mapping[str, float]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The inputs of the fins, and the checks that the solver can answer for them."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +10,8 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from coolfront.arrays import Floats
 from coolfront.geometry.bezier import flatten
 from coolfront.geometry.validity import CLEARANCE, fault
-from coolfront.physics.model import Case, within
+from coolfront.physics.fins.scales import RealUnits
+from coolfront.physics.model import within
 
 CHANNEL = np.array([[-15.0, -15.0], [30.0, 15.0]])
 WIDTH = 30.0
@@ -22,8 +24,8 @@ Point = tuple[float, float]
 Outline = list[tuple[Point, Point, Point, Point]]
 
 
-class Fins(Case):
-    """Fins in a stream of speed 1 along x. All inputs are dimensionless."""
+class Fins(RealUnits):
+    """Fins in a stream of speed 1 along x. Real units, if given, set `reynolds` and `prandtl`."""
 
     outlines: list[Outline]
     reynolds: Annotated[float, within(*REYNOLDS)] = 10.0
@@ -69,6 +71,27 @@ class Fins(Case):
                     f"outlines reach from {'xy'[axis]} = {low[axis]:.4g} to {high[axis]:.4g}, but "
                     f"must stay between {least:g} and {most:g}. Move them or scale them down."
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _follows_the_real_units(self) -> Self:
+        if (scales := self.scales) is None:
+            return self
+        if self.conductivity_ratio is not None:
+            raise ValueError("Fins at a fin_temperature have no conductivity_ratio. Remove it.")
+        for name, (low, high), fix in (
+            ("reynolds", REYNOLDS, "size or speed"),
+            ("prandtl", PRANDTL, "fluid or its temperatures"),
+        ):
+            value = getattr(scales, name)
+            if name in self.model_fields_set and not math.isclose(value, getattr(self, name)):
+                raise ValueError(f"The real units already set {name}, to {value:.4g}. Remove it.")
+            if not low <= value <= high:
+                raise ValueError(
+                    f"The real units give {name} {value:.4g}, but the solver supports {low:g} to "
+                    f"{high:g}. Change the {fix}."
+                )
+            object.__setattr__(self, name, value)  # the case is frozen
         return self
 
     @model_validator(mode="after")

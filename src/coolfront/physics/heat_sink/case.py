@@ -130,8 +130,8 @@ class HeatSink(Case):
         for side, pitch in zip(sides, self.pitches, strict=True) if self.fin_shape == "pin" else ():
             if pitch - self.pin_diameter < LEAST_GAP:
                 raise ValueError(
-                    f"Pins of pin_diameter {mm(self.pin_diameter)} leave no gap of {mm(LEAST_GAP)} "
-                    f"at a pitch of {mm(pitch)}. Use thinner pins, or a wider pitch."
+                    f"A pitch of {mm(pitch)} must leave a gap of {mm(LEAST_GAP)} beyond "
+                    f"pin_diameter {mm(self.pin_diameter)}. Use thinner pins, or a wider pitch."
                 )
             if getattr(self, side) < 2 * pitch - ROUNDING:
                 raise ValueError(

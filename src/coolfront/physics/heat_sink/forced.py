@@ -12,7 +12,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from coolfront.arrays import Floats, floats
-from coolfront.physics.heat_sink.air import HEAT_CAPACITY, Air, pressure_at
+from coolfront.physics.air import HEAT_CAPACITY, Air, pressure_at
 from coolfront.physics.heat_sink.case import HeatSink
 from coolfront.physics.heat_sink.fans import Fan
 from coolfront.physics.heat_sink.passages import Passage, passages_of

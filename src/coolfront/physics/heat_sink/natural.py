@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scipy.constants import Stefan_Boltzmann, g
 
-from coolfront.physics.heat_sink.air import Air
+from coolfront.physics.air import Air
 from coolfront.physics.heat_sink.case import HeatSink
 
 

@@ -13,7 +13,7 @@ from scipy.interpolate import CubicSpline
 
 from coolfront.arrays import Floats, floats
 from coolfront.physics import ducts
-from coolfront.physics.heat_sink.air import HEAT_CAPACITY, Air
+from coolfront.physics.air import HEAT_CAPACITY, Air
 from coolfront.physics.heat_sink.case import HeatSink
 
 # The Reynolds numbers between which pins in line come to shed vortices, and mix their lanes.

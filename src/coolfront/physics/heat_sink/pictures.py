@@ -33,8 +33,9 @@ def _base(sink: HeatSink, field: BaseField) -> Figure:
     x, y = (np.linspace(0, side, 201) for side in (sink.base_length, sink.base_width))
     face = sink.inlet_temperature + field.at(x, y).T
     axes = (figure := Figure(figsize=(6.5, 5), layout="compressed")).subplots()
-    levels = np.linspace(face.min(), max(face.max(), face.min() + 0.1), 21)
-    filled = axes.contourf(MM * x, MM * y, face, levels, cmap="RdYlBu_r", extend="min")
+    # At least a kelvin, with no level at its middle, so that an even face has one colour.
+    levels = (face.min() + face.max()) / 2 + max(np.ptp(face), 1) * np.linspace(-0.501, 0.501, 22)
+    filled = axes.contourf(MM * x, MM * y, face, levels, cmap="RdYlBu_r")
     figure.colorbar(filled, label="°C", format="%.1f")
     pins = [Circle(centre, MM * sink.pin_diameter / 2) for centre in MM * pin_centres(sink)]
     axes.add_collection(PolyCollection(fin_outlines(sink), fc=INK, alpha=0.13, lw=0))

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 
 from coolfront.arrays import Floats, floats
 from coolfront.errors import SolverError
-from coolfront.physics.heat_sink.air import HEAT_CAPACITY, Air, pressure_at
+from coolfront.physics.air import HEAT_CAPACITY, Air, pressure_at
 from coolfront.physics.heat_sink.base import BaseField, heated_patches
 from coolfront.physics.heat_sink.case import HeatSink
 from coolfront.physics.heat_sink.fans import AIR_FLOW
@@ -63,9 +63,9 @@ def solve(sink: HeatSink, *, mesh_refinement: float = 1) -> SinkSolution:
         "mass": solid(sink.material).density * sink.base_area * depth,
         "energy_error": abs(given_off / power - 1),
     }
-    still = {"t_outlet": inlet} | dict.fromkeys(OUTPUTS.keys() - {"t_outlet"}, 0.0)
-    every = still | flow | outputs
-    return SinkSolution(sink, field, {name: float(every[name]) for name in OUTPUTS})
+    # Still air has no fan and no outlet.
+    every = dict.fromkeys(OUTPUTS.keys() - {"t_outlet"}, 0.0) | flow | outputs
+    return SinkSolution(sink, field, {n: float(every[n]) for n in OUTPUTS if n in every})
 
 
 def _in_a_duct(sink: HeatSink, strips: int) -> tuple[Floats, dict[str, float]]:

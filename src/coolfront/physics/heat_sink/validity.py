@@ -26,8 +26,9 @@ HIGHEST_RICHARDSON = 10.0
 HIGHEST_BIOT = 0.5  # across a fin, which is taken to be at one temperature
 
 # Of the rise in temperature, and of the pressure drop: where checked, and far beyond the checks.
-_PLATES, _PINS = ((0.08, 0.15), (0.10, 0.25)), ((0.12, 0.20), (0.35, 0.45))
-_STILL_AIR, _WITH_ALL_BYPASSED = 0.20, 0.25
+_PLATES, _PINS = ((0.08, 0.15), (0.15, 0.25)), ((0.12, 0.20), (0.20, 0.45))
+_STILL_AIR = 0.20
+_WITH_ALL_BYPASSED = (0.25, 0.60)
 # In-line pins that may or may not shed vortices.
 _IF_SHEDDING = 0.15
 
@@ -38,8 +39,11 @@ def accuracy(inputs: Mapping[str, Any], outputs: Mapping[str, float]) -> Accurac
     require_a_basis(list(_objections(sink, outputs)), figures, "CFD")
     beyond = max((figure.departure() for figure in figures), default=0)
     laws = _PINS if sink.fin_shape == "pin" else _PLATES
-    heat, drop = (float(np.interp(beyond, (0, 1), ends)) for ends in laws)
-    heat += _WITH_ALL_BYPASSED * outputs["bypass"] + _of_pins(sink, outputs["reynolds"])
+    heat, drop = (
+        float(np.interp(beyond, (0, 1), ends)) + more * outputs["bypass"]
+        for ends, more in zip(laws, _WITH_ALL_BYPASSED, strict=True)
+    )
+    heat += _of_pins(sink, outputs["reynolds"])
     # On a fan's curve the flow moves by about half of the pressure's error, and the rise by less.
     flow = drop / 2 if sink.fan_curve else 0.0
     heat = math.hypot(heat, 0.7 * flow) if sink.is_forced else _STILL_AIR
@@ -49,7 +53,8 @@ def accuracy(inputs: Mapping[str, Any], outputs: Mapping[str, float]) -> Accurac
     bands["resistance"] = rise / sink.total_power
     bands |= {name: drop * outputs[name] for name in ("pressure_drop", "fan_power")}
     bands["air_flow"] = flow * outputs["air_flow"]
-    bands["t_outlet"] = flow * (outputs["t_outlet"] - sink.inlet_temperature)
+    if sink.is_forced:
+        bands["t_outlet"] = flow * (outputs["t_outlet"] - sink.inlet_temperature)
     pins = solid(sink.material).density * sink.solidity * sink.base_area * sink.fin_height
     bands["mass"] = pins * _miscount(sink)
     bands = {name: band for name, band in bands.items() if band > 1e-9 * abs(outputs[name])}
@@ -73,7 +78,7 @@ def _miscount(sink: HeatSink) -> float:
 def _figures(sink: HeatSink, outputs: Mapping[str, float]) -> Iterator[Figure]:
     if not sink.is_forced:
         return
-    yield Figure("bypass", outputs["bypass"], 0, 0.6)
+    yield Figure("bypass", outputs["bypass"], 0, 0.61)
     if sink.fin_shape == "plate":
         yield Figure("Re", outputs["reynolds"], 300, 8500)
         yield Figure("fin height over gap", sink.fin_height / sink.gap, 4, 35)

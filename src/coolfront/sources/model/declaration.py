@@ -40,6 +40,8 @@ def declare(inputs: ModelInputs, entries: Entries) -> Entries:
             with at_entry("responses", name):
                 unit = _output_unit(inputs, response.output or name)
                 sections["responses"][name] = _with_unit(response, unit)
+    for name in (entries.variables.keys() & inputs.model.case.model_fields.keys()) - used:
+        sections["variables"][name] = _where_it_applies(inputs, name, sections["variables"])
     declared = entries.model_copy(update=sections)
     check_entries(declared)
     for scenario in declared.scenarios:
@@ -68,6 +70,18 @@ def _declared(inputs: ModelInputs, entry: M, keys: tuple[str, ...], used: set[st
                 f"{nearest_hint(name, fields)}"
             )
     return entry
+
+
+def _where_it_applies(inputs: ModelInputs, name: str, variables: dict[str, Any]) -> Any:
+    """The variable, `unused_if` another one makes a choice with which the model ignores it."""
+    causes = {}
+    for need in inputs.model.case.model_fields[name].metadata:
+        if isinstance(need, OnlyWith) and need.name in variables:
+            choices = variables[need.name].choices or []
+            if 0 < len(others := [x for x in choices if x not in need.values]) < len(choices):
+                causes[need.name] = others
+    own = variables[name]
+    return own.model_copy(update={"unused_if": own.unused_if or causes or None})
 
 
 def _check_relevance(inputs: ModelInputs, entries: Entries, used: set[str]) -> None:

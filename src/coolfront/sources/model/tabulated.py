@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, compress, dropwhile
+from itertools import accumulate, compress, dropwhile, groupby
 from operator import not_
 from pathlib import Path
 from typing import Any
@@ -103,12 +103,15 @@ def _read(
 
 def _only(table: Table, chosen: str) -> Table:
     """The rows of that name. Curves one below the other must never be read as one."""
-    for column in (column for column in table.columns if not table.is_numeric(column)):
+    for column in table.columns:
         # A name may stand only in its curve's first row.
         names = list(accumulate(table.cells(column), _own_or_above))
-        if chosen and chosen in names:
-            return replace(table, rows=tuple(compress(table.rows, (n == chosen for n in names))))
         counts = Counter(names)
+        # Numbers, such as speeds, name curves only if each has its rows together.
+        if table.is_numeric(column) and len(list(groupby(names))) != len(counts):
+            continue
+        if counts[chosen] > 1 and chosen:
+            return replace(table, rows=tuple(compress(table.rows, (n == chosen for n in names))))
         if len(counts) > 1 and min(counts.values()) > 1 and "" not in counts:
             fix = f'Name one, as in "{table.path.name}#{names[0]}".'
             raise InputError(

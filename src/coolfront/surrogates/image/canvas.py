@@ -27,6 +27,10 @@ _SAME_TONE = 0.1
 _TONE_BINS = 32
 _BORDER = 0.08  # of each side
 _SAME_PROPORTIONS = 0.05
+_MORE_CONTRAST = (
+    "Colours are reduced to their brightness, so make the solid clearly darker or lighter than "
+    "the fluid."
+)
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,7 @@ class Canvas:
         looks = [_Look.of(read_picture(source)) for source in surveyed if _is_picture(source)]  # type: ignore[arg-type]
         if len(looks) == len(surveyed) and all(look.is_blank for look in looks):
             raise InputError(
-                f"No shape shows in {surveyed[0]} or the other pictures. Colours are reduced to "
-                "their brightness, so make the solid clearly darker or lighter than the fluid."
+                f"No shape shows in {surveyed[0]} or the other pictures. {_MORE_CONTRAST}"
             )
         proportions = float(np.median([look.proportions for look in looks] or [1]))
         oblong = max(proportions, 1 / proportions)
@@ -76,7 +79,10 @@ class Canvas:
         With `filled`, the bodies in a picture have no holes, so an outline stands for a solid.
         """
         if isinstance(source, Path) and _is_picture(source):
-            return self._from_tones(read_picture(source), filled)
+            tones = read_picture(source)
+            if not self.shaded and _is_blank(tones):
+                raise InputError(f"No shape shows in {source}. {_MORE_CONTRAST}")
+            return self._from_tones(tones, filled)
         if isinstance(source, Path):
             outlines = drawings.read_outlines(source)
             frame = frame or drawings.read_page(source)
@@ -132,7 +138,7 @@ class _Look:
         proportions, step = tones.shape[1] / tones.shape[0], 1 + max(tones.shape) // 600
         ground, figure = _two_tones(tones)
         dark, light = sorted((ground, figure))
-        is_blank = bool(_figure(tones, ground, figure).max() <= 0.5)
+        is_blank = _is_blank(tones)
         tones = tones[::step, ::step]
         # Smoothed edges have half tones too, but no even patch of them.
         is_even = ndimage.morphological_gradient(tones, size=3) < _SAME_TONE * (light - dark)
@@ -144,6 +150,10 @@ class _Look:
 
 def _is_picture(source: Source) -> bool:
     return isinstance(source, Path) and source.suffix.lower() not in drawings.SUFFIXES
+
+
+def _is_blank(tones: Pixels) -> bool:
+    return bool(_figure(tones, *_two_tones(tones)).max() <= 0.5)
 
 
 def _two_tones(tones: Pixels) -> tuple[float, float]:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from coolfront.arrays import Indices, Mask
+from coolfront.arrays import Floats, Indices, Mask
 from coolfront.errors import InputError
 from coolfront.problem.images import source_of
 from coolfront.surrogates.base import Training
 from coolfront.surrogates.image import require_vision
 from coolfront.surrogates.image.canvas import Canvas
-from coolfront.surrogates.image.novelty import Novelty, outline_of
+from coolfront.surrogates.image.novelty import Novelty, Sought, outline_of
+from coolfront.surrogates.image.reader import read
 from coolfront.surrogates.image.recipe import Device, Recipe
 from coolfront.surrogates.image.split import TEST, TRAINING, UNDEALT, VALIDATION, split
 from coolfront.surrogates.image.trained import (
@@ -34,6 +35,8 @@ _UPDATE_RATE = 0.15
 _ADDED_FRACTION = 1 / 3
 _MOST_ADDED = 0.5
 _ROWS_AT_ONCE = 512
+# Errors shrink as a search goes on, so only the latest count. Of 29, the 27th marks 90 % exactly.
+_LATEST_MISSES = 29
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,10 @@ def train(
         parts = split(training_set, earlier.canvas, recipe.train_share, recipe.seed, dealt)
         stay = (parts == dealt)[places >= 0].all()
         if stay and added.sum() <= _MOST_ADDED * (~added).sum() and _suits(earlier, training_set):
-            canvas, scalings = earlier.canvas, earlier.scalings
-            return _Job(training_set, recipe, canvas, scalings, parts, added, earlier).run(context)
+            job = _Job(
+                training_set, recipe, earlier.canvas, earlier.scalings, parts, added, earlier
+            )
+            return job.run(context, _latest_misses(earlier, training_set, places < 0))
     sources = list(map(source_of, training_set.images[:: 1 + len(training_set) // 1000]))
     canvas = Canvas.suiting(sources, recipe.size, distances=recipe.kind == "sdfnet")
     parts = split(training_set, canvas, recipe.train_share, recipe.seed)
@@ -109,7 +114,7 @@ class _Job:
     added: Mask
     earlier: TrainedNetwork | None = None
 
-    def run(self, context: TrainingContext) -> TrainedNetwork:
+    def run(self, context: TrainingContext, misses: Floats | None = None) -> TrainedNetwork:
         from coolfront.surrogates.image import runtime
         from coolfront.surrogates.image.descent import Descent, TrainingTask
 
@@ -151,8 +156,10 @@ class _Job:
         if earlier is not None:
             record = replace(earlier.record, updates=earlier.record.updates + 1)
         subject = subject_of(training_set)
+        places = novelty.whitened(features, outlines)[self.added]
+        sought = None if misses is None else Sought(places, misses)
         return TrainedNetwork(
-            recipe, subject, self.canvas, self.scalings, record, ledger, novelty, weights
+            recipe, subject, self.canvas, self.scalings, record, ledger, novelty, weights, sought
         )
 
     @property
@@ -176,6 +183,16 @@ class _Job:
             a.tobytes() for a in (self.training_set.keys, self.training_set.values, self.parts)
         )
         return sha256(said + arrays + (self.earlier.content if self.earlier else b"")).hexdigest()
+
+
+def _latest_misses(earlier: TrainedNetwork, training_set: ImageTrainingSet, new: Mask) -> Floats:
+    """Of the forecasts that it makes for the new rows, after those that it knows of."""
+    forecasts = read(earlier, training_set.space, training_set.designs[new]).outputs
+    misses = abs(
+        by_response(Scaling.inward, earlier.scalings, training_set.values[new]) - forecasts
+    )
+    known = [earlier.sought.misses] if earlier.sought else []
+    return np.vstack([*known, misses])[-_LATEST_MISSES:]
 
 
 def _scalings(training_set: ImageTrainingSet, recipe: Recipe, seen: Mask) -> dict[str, Scaling]:

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from coolfront.arrays import Floats
+from coolfront.arrays import Floats, Mask
 from coolfront.geometry.raster import Pixels
 
 _CELLS = 6
 _MOST_FEATURES = 128
 # The fraction of the mean variance that every direction is given, so that none divides by zero.
 _SHRINKAGE = 0.01
+_LEAST_MISSES = 9  # the largest of so many marks a 90 % interval
 
 
 def outline_of(pictures: Pixels) -> Floats:
@@ -43,8 +45,28 @@ class Novelty:
         return cls(described.mean(axis=0), whitening.astype(np.float32).astype(float))
 
     def __call__(self, features: Floats, outlines: Floats) -> Floats:
-        whitened = (_joined(features, outlines) - self.centre) @ self.whitening
-        return np.asarray(np.linalg.norm(whitened, axis=1))
+        return np.asarray(np.linalg.norm(self.whitened(features, outlines), axis=1))
+
+    def whitened(self, features: Floats, outlines: Floats) -> Floats:
+        return np.asarray((_joined(features, outlines) - self.centre) @ self.whitening)
+
+
+@dataclass(frozen=True)
+class Sought:
+    """The rows that were added after the first training, as a search adds them.
+
+    They are no random draws, so the validation rows say little of the errors among them. `places`
+    are whitened, and `misses` are the standardised errors made before each row was learnt.
+    """
+
+    places: Floats
+    misses: Floats
+
+    def is_near(self, whitened: Floats) -> Mask:
+        """Which pictures are nearer to one of these rows than to the training set's centre."""
+        nearest = cdist(whitened, self.places).min(axis=1)
+        is_nearer: Mask = nearest < np.linalg.norm(whitened, axis=1)
+        return is_nearer & (len(self.misses) >= _LEAST_MISSES)
 
 
 def _joined(features: Floats, outlines: Floats) -> Floats:

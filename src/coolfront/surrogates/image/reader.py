@@ -23,6 +23,7 @@ class Reading(NamedTuple):
 
     outputs: Floats
     novelty: Floats
+    is_sought: Mask
     is_whole: Mask
 
 
@@ -50,8 +51,10 @@ def read(network: TrainedNetwork, space: Space, designs: Floats) -> Reading:
             plan = network.recipe, network.canvas, dataset.numbers.shape[1], len(network.scalings)
             reader.module = runtime.build(*plan, network.weights).to(runtime.pick_device("auto"))
         outputs, features = runtime.read(reader.module, dataset, rows)
-        novelty = network.novelty(features, outline_of(dataset.pictures(rows)))
-        found = np.column_stack([outputs, novelty, dataset.are_whole(rows)])
+        whitened = network.novelty.whitened(features, outline_of(dataset.pictures(rows)))
+        is_sought = network.sought.is_near(whitened) if network.sought else np.zeros(len(rows))
+        novelty = np.linalg.norm(whitened, axis=1)
+        found = np.column_stack([outputs, novelty, is_sought, dataset.are_whole(rows)])
         reader.known.update(zip(map(tuple, designs[part]), found, strict=True))
-    found = np.reshape([reader.known[key] for key in keys], (-1, len(network.scalings) + 2))
-    return Reading(found[:, :-2], found[:, -2], found[:, -1] > 0)
+    found = np.reshape([reader.known[key] for key in keys], (-1, len(network.scalings) + 3))
+    return Reading(found[:, :-3], found[:, -3], found[:, -2] > 0, found[:, -1] > 0)

@@ -25,13 +25,14 @@ class _Errors:
     name: str
     standardised: Floats
     novelty: Floats
+    is_sought: Mask | bool = False
 
     @property
     def centre(self) -> Floats:
         return self.network.scalings[self.name].outward(self.standardised)
 
     def draw(self, quantiles: Floats) -> Floats:
-        spread = self.network.spread(self.name, self.novelty, quantiles)
+        spread = self.network.spread(self.name, self.novelty, quantiles, self.is_sought)
         return self.network.scalings[self.name].outward(self.standardised + spread)
 
 
@@ -53,7 +54,8 @@ class ImageSurrogate(Surrogate):
 
     def predict(self, designs: Floats) -> _Errors:
         reading = read(self.network, self.space, designs)
-        return _Errors(self.network, self.name, reading.outputs[:, self._column], reading.novelty)
+        outputs = reading.outputs[:, self._column]
+        return _Errors(self.network, self.name, outputs, reading.novelty, reading.is_sought)
 
     def is_unfamiliar(self, designs: Floats) -> Mask:
         """Which images are unlike the training set, stretched, or partly outside the picture."""

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from coolfront.arrays import Floats, Indices
+from coolfront.arrays import Floats, Indices, Mask
 from coolfront.surrogates.base import INTERVAL
 from coolfront.surrogates.image import require_vision
 from coolfront.surrogates.image.canvas import Canvas
-from coolfront.surrogates.image.novelty import Novelty
+from coolfront.surrogates.image.novelty import Novelty, Sought
 from coolfront.surrogates.image.recipe import Recipe
 from coolfront.surrogates.image.split import VALIDATION
 from coolfront.surrogates.image.training_set import ImageTrainingSet, image_of
@@ -65,6 +65,7 @@ class TrainedNetwork:
     ledger: Ledger = field(repr=False)
     novelty: Novelty = field(repr=False)
     weights: dict[str, NDArray[Any]] = field(repr=False)
+    sought: Sought | None = field(default=None, repr=False)
 
     @cached_property
     def typical_novelty(self) -> float:
@@ -76,23 +77,25 @@ class TrainedNetwork:
         known = self.ledger.novelty[~self.ledger.added]
         return 1.2 * float(np.quantile(known, 0.995))
 
-    def spread(self, name: str, novelty: Floats, quantiles: Floats) -> Floats:
-        """(quantiles, designs) standardised errors, which are wider for a more novel picture."""
-        scale = self._calibration[list(self.scalings).index(name)] * self._widening(novelty)
+    def spread(
+        self, name: str, novelty: Floats, quantiles: Floats, is_sought: Mask | bool = False
+    ) -> Floats:
+        """(quantiles, designs) standardised errors, which are wider for a more novel picture.
+
+        Among the rows that were sought, they are as the latest forecasts of those proved.
+        """
+        column = list(self.scalings).index(name)
+        scale = self._calibration[column] * self._widening(novelty)
+        if self.sought is not None:
+            scale = np.where(is_sought, _conformal(self.sought.misses.T)[column], scale)
         return np.asarray(stdtrit(_FREEDOM, quantiles)[:, None] * scale)
 
     @cached_property
     def _calibration(self) -> Floats:
-        """Split conformal: nine in ten new errors are below this rank of the validation rows'."""
         ledger, rows = self.ledger, self.ledger.parts == VALIDATION
         inward = partial(by_response, Scaling.inward, self.scalings)
         misses = np.abs(inward(ledger.values[rows]) - inward(ledger.forecasts[rows])).T
-        ranked, count = np.sort(misses / self._widening(ledger.novelty[rows])), rows.sum()
-        inside = INTERVAL[1] - INTERVAL[0]
-        rank = min(int(np.ceil((count + 1) * inside - 1e-9)), count)
-        # With under nine rows even the largest error marks a lower quantile, so a tail is added.
-        marked = min(rank / (count + 1), inside)
-        return np.asarray(ranked[:, rank - 1] / stdtrit(_FREEDOM, (1 + marked) / 2))
+        return _conformal(misses / self._widening(ledger.novelty[rows]))
 
     def _widening(self, novelty: Floats) -> Floats:
         return np.clip(novelty / (self.typical_novelty or 1), 0.5, 20)
@@ -110,6 +113,7 @@ class TrainedNetwork:
             "ledger": vars(self.ledger),
             "novelty": vars(self.novelty),
             "weights": self.weights,
+            "sought": vars(self.sought) if self.sought else {},
         }
         return packed(groups, header)
 
@@ -128,7 +132,17 @@ class TrainedNetwork:
             Ledger(**groups["ledger"]),
             Novelty(**groups["novelty"]),
             groups["weights"],
+            Sought(**groups["sought"]) if "sought" in groups else None,
         )
+
+
+def _conformal(misses: Floats) -> Floats:
+    """The t scale of each response: nine in ten new errors are below this rank of its misses."""
+    ranked, count, inside = np.sort(misses), misses.shape[1], INTERVAL[1] - INTERVAL[0]
+    rank = min(int(np.ceil((count + 1) * inside - 1e-9)), count)
+    # With under nine rows even the largest error marks a lower quantile, so a tail is added.
+    marked = min(rank / (count + 1), inside)
+    return np.asarray(ranked[:, rank - 1] / stdtrit(_FREEDOM, (1 + marked) / 2))
 
 
 def by_response(
