@@ -85,7 +85,7 @@ def test_a_pad_between_cells_evens_them_out():
 def test_boxes_stand_face_to_face_however_they_are_named(tmp_path):
     swapped = STACK | {"cell_length": WIDTH, "cell_width": LENGTH, "cell_pitch": WIDTH + 0.001}
     assert ColdPlate(**swapped).cell_centres == pytest.approx(ColdPlate(**STACK).cell_centres)
-    [path] = MODEL.export(ColdPlate(**STACK), tmp_path)
+    path, *_ = MODEL.export(ColdPlate(**STACK), tmp_path)
     cells = [
         c.get_points("xy") for c in ezdxf.readfile(path).modelspace().query('*[layer=="CELLS"]')
     ]

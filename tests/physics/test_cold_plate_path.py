@@ -44,7 +44,7 @@ def test_the_mass_the_drawing_and_the_energy_are_those_of_the_path(tmp_path):
     assert found["mass"] == pytest.approx(2719 * (0.1 * 0.08 * 0.008 - dug) + 998.2 * dug)
     assert found["t_outlet"] - 25 == pytest.approx(50 / (998.2 * 2.5e-6 * 4182))
     [outline] = (
-        ezdxf.readfile(*MODEL.export(case, tmp_path)).modelspace().query('*[layer=="CHANNEL"]')
+        ezdxf.readfile(MODEL.export(case, tmp_path)[0]).modelspace().query('*[layer=="CHANNEL"]')
     )
     exact = shapely.LineString(HOOK).buffer(2.5, cap_style="flat", join_style="mitre")
     assert shapely.Polygon(outline.get_points("xy")).symmetric_difference(exact).area < 1e-4

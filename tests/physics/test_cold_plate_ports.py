@@ -103,6 +103,9 @@ def test_the_mass_has_the_lid_and_headers_of_any_height(header_height):
     metal = plan * 0.002 - passes * 0.001 - headers * min(header_height, 0.001)
     lid = plan * 0.004 - headers * np.clip(header_height - 0.001, 0, 0.004)
     exact = 2719 * metal + 1200 * lid + 998.2 * (passes * 0.001 + headers * header_height)
+    # The two bores run from the lid's outside to the headers.
+    in_lid, in_metal = np.clip(0.005 - header_height, 0, 0.004), max(0.001 - header_height, 0)
+    exact -= 2 * np.pi * 0.002**2 * ((1200 - 998.2) * in_lid + (2719 - 998.2) * in_metal)
     found = solve(case, mesh_refinement=0.5).outputs
     assert (found["mass"], found["energy_error"]) == pytest.approx((exact, 0), abs=1e-7)
 
@@ -144,9 +147,16 @@ def test_a_plastic_lid_leaves_three_walls_to_a_long_duct():
     assert 5 / 0.004 * (0.004 / 3) / (0.6 * film) == pytest.approx(exact, rel=0.05)
 
 
-@pytest.mark.parametrize(("position", "kind"), [("middle", "CIRCLE"), ("opposite", "LWPOLYLINE")])
-def test_the_drawing_has_the_ports(tmp_path, position, kind):
-    [path] = MODEL.export(ported(port_position=position), tmp_path)
+@pytest.mark.parametrize(
+    ("position", "diameter", "kind"),
+    [
+        ("middle", 0.003, "CIRCLE"),
+        ("middle", 0.005, "LWPOLYLINE"),
+        ("opposite", 0.004, "LWPOLYLINE"),
+    ],
+)
+def test_the_drawing_has_the_ports(tmp_path, position, diameter, kind):
+    path, *_ = MODEL.export(ported(port_position=position, port_diameter=diameter), tmp_path)
     ports = ezdxf.readfile(path).modelspace().query('*[layer=="PORTS"]')
     assert [port.dxftype() for port in ports] == [kind, kind]
 

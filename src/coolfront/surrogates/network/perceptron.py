@@ -62,7 +62,8 @@ class Perceptron:
         for layer, matrix in reversed(list(enumerate(self._matrices(weights)))):
             # With the rows last, each product fills contiguous memory.
             by_bias, signal = sensitivity.T.copy(), signals[layer].T.copy()
-            blocks[:0] = (signal[:, None] * by_bias).reshape(-1, len(inputs)), by_bias
+            by_weight = (signal[:, None] * by_bias).reshape(len(signal) * len(by_bias), len(inputs))
+            blocks[:0] = by_weight, by_bias
             if layer:
                 local = slope(sums[layer - 1], signals[layer], self.architecture.slope)
                 sensitivity = sensitivity @ matrix[:-1].T * local
