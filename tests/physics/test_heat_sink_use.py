@@ -231,6 +231,7 @@ def test_the_example_chooses_fins_and_a_fan(cli):
         True,
         True,
     )
+    assert not [note for note in verdict.notes if "suspect" in note]
     assert len({run.design["fan_curve"] for run in verdict.runs}) == 3
     pictures = {path.name for path in Path("heat_sink/study.results").rglob("*.png")}
     assert pictures == {"base.png", "curves.png"}

@@ -68,7 +68,9 @@ def _in_response(evidence: Evidence, name: str, find: Outliers) -> list[tuple[Ru
         reason = f"{name} is {given}, where the other runs{and_guide} suggest {suggested}"
         slip = unit_slip(evidence.problem.keys[name], response, values[row], expected, span)
         size = abs(values[row] - expected) / (span or 1)
-        found.append((row, Suspect(f"{reason}{slip}.", size, size > GROSS_ERROR)))
+        # A model that has judged its own solve is a better witness than the other runs.
+        if size > GROSS_ERROR or not all(o.accuracy for o in runs[row].as_drawn):
+            found.append((row, Suspect(f"{reason}{slip}.", size, size > GROSS_ERROR)))
     groups = evidence.repeats
     known = [row for row in outliers if row < len(groups)]
     for row, miss in conflicting(values[: len(groups)], groups, response, span, known).items():
