@@ -53,7 +53,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--kinds", default=",".join(IMAGE_KINDS))
     parser.add_argument("--epochs", default="", help="KIND=N,... in place of the defaults")
-    parser.add_argument("--size", type=int, help="of the pictures for cnn and xception")
+    parser.add_argument("--size", type=int, help="of the pictures, in pixels")
     arguments = parser.parse_args()
     epochs = dict(pair.split("=") for pair in arguments.epochs.split(",") if pair)
     path, _ = copy_example(arguments.example, arguments.folder)
@@ -64,7 +64,7 @@ if __name__ == "__main__":
     for kind in arguments.kinds.split(","):
         written = tomllib.loads(path.read_text())
         written["training"] |= {"epochs": int(epochs[kind])} if kind in epochs else {}
-        written["training"] |= {"size": arguments.size} if kind != "sdfnet" else {}
+        written["training"] |= {"size": arguments.size}
         study = Study(StudySpec.of(written, Origin(path.parent)), path.with_suffix(".results"))
         with progress_bar() as watch:
             comparison = study.fit([kind], watch=watch)
