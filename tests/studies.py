@@ -149,3 +149,15 @@ def explore(problem, solve, seed=0, batch=1, learner=None, **settings):
         if not (suggestions := suggest(state, batch)):
             return made
         made += [(s, solve(**s.design)) for s in suggestions]
+
+
+def small_plate(budget):
+    return f"""[variables]
+        channel_width = {{ range = [5, 8], unit = "mm" }}
+        [responses]
+        t_max = {{ goal = "min" }}
+        [simulator]
+        model = "cold_plate"
+        finer = false
+        [search]
+        budget = {budget}"""

@@ -4,7 +4,7 @@ import csv
 import sys
 
 import pytest
-from studies import write
+from studies import small_plate, write
 
 from coolfront import Study, load_model, predict
 from coolfront.physics.cold_plate import MODEL, ColdPlate, solve
@@ -107,15 +107,7 @@ def test_the_solids_are_valid_and_weigh_what_the_model_says(name, tmp_path):
 
 @pytest.mark.extras
 def test_a_run_hands_over_solids_only_with_the_extra(cli, tmp_path, monkeypatch):
-    text = """[variables]
-        channel_width = { range = [5, 8], unit = "mm" }
-        [responses]
-        t_max = { goal = "min" }
-        [simulator]
-        model = "cold_plate"
-        finer = false
-        [search]
-        budget = 1"""
+    text = small_plate(budget=1)
     files = cli("run", path := write(tmp_path / "study.toml", text), "--json").json["files"]
     assert [file.rpartition("/")[2] for file in files] == [
         "channel.dxf",

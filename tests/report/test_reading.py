@@ -7,7 +7,7 @@ import pytest
 from browsers import PHONE, cells, click_point, printed_by_firefox, sheets_of, traces
 from PIL import Image
 from playwright.sync_api import expect
-from studies import PLATE, edit, function_study, plate, plate_rows, table_study, write
+from studies import PLATE, edit, function_study, plate, plate_rows, small_plate, table_study, write
 
 from coolfront import Study, predict
 
@@ -156,15 +156,7 @@ def test_the_keyboard_opens_a_run(by_hand, opened):
 
 
 def test_a_run_without_pictures_says_how_to_get_them(cli, opened, tmp_path):
-    text = """[variables]
-        channel_width = { range = [5, 8], unit = "mm" }
-        [responses]
-        t_max = { goal = "min" }
-        [simulator]
-        model = "cold_plate"
-        finer = false
-        [search]
-        budget = 2"""
+    text = small_plate(budget=2)
     study = Study.load(path := write(tmp_path / "study.toml", text))
     other = ({"1", "2"} - {study.run().recommended.id}).pop()
     (page := opened(study)).get_by_label(f"Open run {other}").click()

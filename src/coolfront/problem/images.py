@@ -203,15 +203,14 @@ def _is_sturdy(shape: Anchors, least: Sturdiness) -> bool:
     return all(map(least.is_met_by, family.outlines_of(shape)))
 
 
+def _keys_of(kind: type[ImageVariable]) -> set[str]:
+    return kind.model_fields.keys() - Variable.model_fields.keys()
+
+
 def _of_its_kind(written: Any) -> Any:
-    if isinstance(written, dict) and written.keys() & {
-        "fins",
-        "anchors",
-        "min_thickness",
-        "min_tip_radius",
-    }:
+    if isinstance(written, dict) and written.keys() & _keys_of(Shape):
         return Shape.model_validate(written)
-    if isinstance(written, dict) and written.keys() & {"image", "frame"}:
+    if isinstance(written, dict) and written.keys() & _keys_of(Picture):
         return Picture.model_validate(written)
     return written
 

@@ -19,7 +19,7 @@ MODEL = Model(
     version=1,
     case=HeatSink,
     outputs=OUTPUTS,
-    solve=solve,
+    solve=solver.solve,  # a study judges each solve itself
     accuracy=accuracy,
     export=write_for_cad,
 )

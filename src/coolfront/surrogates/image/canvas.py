@@ -79,10 +79,7 @@ class Canvas:
         With `filled`, the bodies in a picture have no holes, so an outline stands for a solid.
         """
         if isinstance(source, Path) and _is_picture(source):
-            tones = read_picture(source)
-            if not self.shaded and _is_blank(tones):
-                raise InputError(f"No shape shows in {source}. {_MORE_CONTRAST}")
-            return self._from_tones(tones, filled)
+            return self._from_picture(source, filled)
         if isinstance(source, Path):
             outlines = drawings.read_outlines(source)
             frame = frame or drawings.read_page(source)
@@ -105,9 +102,12 @@ class Canvas:
             layers.append(raster.coverage(rings, self.size))
         return np.array(layers)
 
-    def _from_tones(self, tones: Pixels, filled: bool) -> tuple[Pixels, bool]:
+    def _from_picture(self, path: Path, filled: bool) -> tuple[Pixels, bool]:
+        tones = read_picture(path)
         ground, figure = _two_tones(tones)
         solid = _figure(tones, ground, figure)
+        if not self.shaded and _is_blank(solid):
+            raise InputError(f"No shape shows in {path}. {_MORE_CONTRAST}")
         if not self.by_border and ground < figure:
             solid = 1 - solid
         if filled:
@@ -138,7 +138,7 @@ class _Look:
         proportions, step = tones.shape[1] / tones.shape[0], 1 + max(tones.shape) // 600
         ground, figure = _two_tones(tones)
         dark, light = sorted((ground, figure))
-        is_blank = _is_blank(tones)
+        is_blank = _is_blank(_figure(tones, ground, figure))
         tones = tones[::step, ::step]
         # Smoothed edges have half tones too, but no even patch of them.
         is_even = ndimage.morphological_gradient(tones, size=3) < _SAME_TONE * (light - dark)
@@ -152,8 +152,8 @@ def _is_picture(source: Source) -> bool:
     return isinstance(source, Path) and source.suffix.lower() not in drawings.SUFFIXES
 
 
-def _is_blank(tones: Pixels) -> bool:
-    return bool(_figure(tones, *_two_tones(tones)).max() <= 0.5)
+def _is_blank(solid: Pixels) -> bool:
+    return bool(solid.max() <= 0.5)
 
 
 def _two_tones(tones: Pixels) -> tuple[float, float]:

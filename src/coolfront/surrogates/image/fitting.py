@@ -150,14 +150,14 @@ class _Job:
         novelty = Novelty.of(features[self.parts == TRAINING], outlines[self.parts == TRAINING])
         forecasts = by_response(Scaling.outward, self.scalings, outputs)
         given = training_set.keys, self.parts, self.added, training_set.values
-        ledger = Ledger(*given, forecasts, novelty(features, outlines))
+        places, distances = novelty(features, outlines)
+        ledger = Ledger(*given, forecasts, distances)
         count = sum(weight.numel() for weight in network.parameters())
         record = Record(descent.curves, descent.seconds, device.type, count)
         if earlier is not None:
             record = replace(earlier.record, updates=earlier.record.updates + 1)
         subject = subject_of(training_set)
-        places = novelty.whitened(features, outlines)[self.added]
-        sought = None if misses is None else Sought(places, misses)
+        sought = None if misses is None else Sought(places[self.added], misses)
         return TrainedNetwork(
             recipe, subject, self.canvas, self.scalings, record, ledger, novelty, weights, sought
         )

@@ -44,11 +44,10 @@ class Novelty:
         whitening = axes / np.sqrt(variances + _SHRINKAGE) / deviation[:, None]
         return cls(described.mean(axis=0), whitening.astype(np.float32).astype(float))
 
-    def __call__(self, features: Floats, outlines: Floats) -> Floats:
-        return np.asarray(np.linalg.norm(self.whitened(features, outlines), axis=1))
-
-    def whitened(self, features: Floats, outlines: Floats) -> Floats:
-        return np.asarray((_joined(features, outlines) - self.centre) @ self.whitening)
+    def __call__(self, features: Floats, outlines: Floats) -> tuple[Floats, Floats]:
+        """Each picture's whitened place, and its novelty: that place's distance from the centre."""
+        places = (_joined(features, outlines) - self.centre) @ self.whitening
+        return places, np.linalg.norm(places, axis=1)
 
 
 @dataclass(frozen=True)
@@ -62,10 +61,9 @@ class Sought:
     places: Floats
     misses: Floats
 
-    def is_near(self, whitened: Floats) -> Mask:
+    def is_near(self, places: Floats, novelty: Floats) -> Mask:
         """Which pictures are nearer to one of these rows than to the training set's centre."""
-        nearest = cdist(whitened, self.places).min(axis=1)
-        is_nearer: Mask = nearest < np.linalg.norm(whitened, axis=1)
+        is_nearer: Mask = cdist(places, self.places).min(axis=1) < novelty
         return is_nearer & (len(self.misses) >= _LEAST_MISSES)
 
 
