@@ -134,6 +134,22 @@ def test_a_guide_that_fails_stops_nothing(widest, tmp_path):
     assert verdict.recommended.design["width"] > 6.5
 
 
+def test_a_guide_whose_worker_dies_once_leads_to_the_same_runs(tmp_path):
+    dies_once = """def estimate(inputs):
+    if (fuse := pathlib.Path(__file__).with_name("fuse")).exists():
+        fuse.unlink()
+        os.kill(os.getpid(), signal.SIGTERM)"""
+    code = "import os, signal\n" + CHEAP.replace("def estimate(inputs):", dies_once)
+    fuse, made = write(tmp_path / "troubled" / "fuse", ""), []
+    for folder in (tmp_path / "calm", fuse.parent):
+        write(folder / "cheap.py", code)
+        path = function_study(folder, budget=2)
+        write(path, path.read_text() + GUIDE)
+        made.append([(run.design, run.forecast) for run in Study.load(path).run().runs])
+    assert not fuse.exists()
+    assert made[0] == made[1]
+
+
 def test_a_guide_that_cannot_be_started_stops_the_study_before_any_cost(tmp_path):
     study = guided(tmp_path, {"lost": {"command": ["no-such-program"]}})
     with pytest.raises(CoolfrontError, match="Run 1 of the guide lost could not be made"):

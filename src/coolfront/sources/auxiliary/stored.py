@@ -50,7 +50,8 @@ def auxiliary_runs(
     held = {solve.fingerprint: solve for solve in reference.aside.held if solver.is_the_reference}
     kept = list(map(judge.version_of, held.values()))
     by_trial, holds = defaultdict(list), {}
-    for solve in sorted(changes.solves, key=lambda solve: solve.id):
+    # In the order of their trials, which count down: a solve that is tried again keeps its place.
+    for solve in sorted(changes.solves, key=lambda solve: (-solve.trial, solve.id)):
         # These decide which files it used, and most solves share them.
         key = solve.fingerprint, solve.status, *texts_in(solve.inputs).items()
         if key not in holds:
