@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from coolfront.physics.fins import Fins, solve
 
 SHAPES = 6
-LADDERS = {2: (1.4, 1.0, 0.8), 3: (2.2, 1.7, 1.3)}  # by degree, the scales of the cell sizes
+LADDERS = {2: (1.0, 0.8, 0.65), 3: (2.2, 1.9, 1.7, 1.3)}  # by degree, the scales of the cell sizes
 
 
 def quickest(solver, *arguments):
@@ -52,12 +52,13 @@ def compare(fins, peer):
     for name, (cells, seconds, error) in table.items():
         label = name if isinstance(name, str) else f"FEniCSx P{name[0]} scale {name[1]}"
         print(f"{label:24}{cells:8.0f}{seconds:8.3f}{error:13.3f}")
-    _, ours, our_error = table["coolfront"]
+    (_, ours, our_error), (_, with_check, _) = table["coolfront"], table["with stability"]
     for degree, scales in LADDERS.items():
         _, seconds, error = np.log([table[degree, scale] for scale in scales]).T
         # Beyond the ladder this takes its nearest rung.
         equal = np.exp(np.interp(np.log(our_error), np.sort(error), seconds[np.argsort(error)]))
-        print(f"P{degree} at equal error: {equal:.3f} s, {equal / ours:.2f} times as long")
+        ratios = f"{equal / ours:.2f} times as long, and {equal / with_check:.2f} with our check"
+        print(f"P{degree} at equal error: {equal:.3f} s, {ratios}")
 
 
 if __name__ == "__main__":

@@ -5,15 +5,16 @@ from itertools import islice
 import numpy as np
 import pytest
 from scipy.integrate import simpson
-from scipy.sparse.linalg import spsolve
 
 from coolfront.geometry.bezier import circle
+from coolfront.physics.fem.fields import Fields
 from coolfront.physics.fem.flow import Flow, held_velocity
 from coolfront.physics.fem.heat import Heat
-from coolfront.physics.fem.mesh import quadratic_mesh
+from coolfront.physics.fem.mesh import cubic_mesh
 from coolfront.physics.fem.meshing.mesher import channel_mesh
 from coolfront.physics.fem.meshing.spacing import Sizing
 from coolfront.physics.fem.space import Space
+from coolfront.physics.fem.sparse import Factors
 from coolfront.physics.fem.steady import steady_flow
 from coolfront.physics.fem.unsteady.averaging import cycle_starts
 from coolfront.physics.fem.unsteady.marching import march
@@ -28,9 +29,9 @@ def cylinder(reynolds, refinement):
     )
     held = held_velocity(mesh, ("inlet", "bodies", "top", "bottom"))
     flow = Flow(Space(mesh, ~mesh.solid), 1 / reynolds, held)
-    start, height = np.zeros(3 * len(mesh.points)), mesh.points[:, 1] / 4.1
-    start[0::3] = 6 * height * (1 - height)
-    start[3 * mesh.nodes_on("bodies")] = 0
+    start, height = np.zeros(flow.size), mesh.points[:, 1] / 4.1
+    flow.velocity(start)[0] = 6 * height * (1 - height)
+    flow.velocity(start)[0, mesh.nodes_on("bodies")] = 0
     return mesh, flow, steady_flow(flow, start, refinement)
 
 
@@ -38,29 +39,36 @@ def coefficients(mesh, flow, reaction):
     return -2 * flow.velocity(reaction)[:, mesh.nodes_on("bodies")].sum(axis=1)
 
 
-def push(mesh):
-    seed = np.zeros((len(mesh.points), 3))
-    seed[:, 1] = np.exp(-np.sum((mesh.points - [3, 2.3]) ** 2, axis=1))
-    return seed.ravel()
+def push(mesh, flow):
+    seed = np.zeros(flow.size)
+    flow.velocity(seed)[1] = np.exp(-np.sum((mesh.points - [3, 2.3]) ** 2, axis=1))
+    return seed
+
+
+def pressure_of(flow, state):
+    return Fields.of(flow, state, np.zeros(flow.space.count)).pressure
 
 
 def test_schaefer_turek_2d_1():
-    mesh, flow, state = cylinder(20, refinement=2)
+    mesh, flow, state = cylinder(20, refinement=1.4)
     drag, lift = coefficients(mesh, flow, flow.residual(state))
     rim = mesh.nodes_on("bodies")
     angles = np.angle((mesh.points[rim] - 2) @ [1, 1j])
-    front, back = np.interp([np.pi, 0], angles, flow.pressure(state)[rim], period=2 * np.pi)
+    front, back = np.interp([np.pi, 0], angles, pressure_of(flow, state)[rim], period=2 * np.pi)
     assert drag == pytest.approx(5.57953523, rel=2e-3)
     assert lift == pytest.approx(0.01061895, rel=2e-2)
     assert 0.2**2 * (front - back) == pytest.approx(0.11752017, rel=2e-3)
-    assert growing_mode(flow, state, push(mesh), [1.5]) is None
+    assert growing_mode(flow, state, push(mesh, flow), 1.5, 2) is None
 
 
 @pytest.mark.slow
 def test_schaefer_turek_2d_2():
-    mesh, flow, state = cylinder(100, refinement=2)
-    mode = growing_mode(flow, state, push(mesh), [1.5])
-    start = state + 0.8 * mode.shape / np.abs(mode.shape).max(), np.zeros(len(mesh.points))
+    mesh, flow, state = cylinder(100, refinement=1.4)
+    mode = growing_mode(flow, state, push(mesh, flow), 1.5, 2)
+    start = (
+        state + 0.8 * mode.shape / np.abs(flow.velocity(mode.shape)).max(),
+        np.zeros(flow.space.count),
+    )
     steps = march(flow, Heat(flow.space, 1.0, mesh.nodes_on("inlet")), start, mode.rate.imag)
     times, drag, lift = np.array(
         [(s.times[0], *coefficients(mesh, flow, s.reaction())) for s, _ in islice(steps, 900)]
@@ -81,10 +89,11 @@ def plates():
     chains = {"inlet": node[0], "outlet": node[-1], "wall": node[:, 0], "axis": node[:, -1]}
     edges = {name: np.column_stack([chain[:-1], chain[1:]]) for name, chain in chains.items()}
     vertices = np.column_stack([x.ravel(), y.ravel()])
-    mesh = quadratic_mesh(vertices, triangles, np.zeros(len(triangles), bool), edges)
+    mesh = cubic_mesh(vertices, triangles, np.zeros(len(triangles), bool), edges)
     flow = Flow(Space(mesh, ~mesh.solid), 0.1, held_velocity(mesh, ("inlet", "wall"), ("axis",)))
-    start = np.tile([1.0, 0, 0], len(mesh.points))
-    start[3 * np.setdiff1d(mesh.nodes_on("wall"), mesh.nodes_on("inlet"))] = 0
+    start = np.zeros(flow.size)
+    flow.velocity(start)[0] = 1
+    flow.velocity(start)[0, np.setdiff1d(mesh.nodes_on("wall"), mesh.nodes_on("inlet"))] = 0
     return mesh, flow, steady_flow(flow, start, refinement=10)
 
 
@@ -97,7 +106,7 @@ def across(mesh, field, column):
 
 def test_friction_between_plates(plates):
     mesh, flow, state = plates
-    (high, near), (low, far) = (across(mesh, flow.pressure(state), i) for i in (60, 100))
+    (high, near), (low, far) = (across(mesh, pressure_of(flow, state), i) for i in (60, 100))
     wall_shear = (high.mean() - low.mean()) / (far - near)
     assert 2 * wall_shear * 4 / 0.1 == pytest.approx(24, rel=1e-5)
 
@@ -105,19 +114,23 @@ def test_friction_between_plates(plates):
 @pytest.mark.parametrize(("wall", "nusselt"), [("temperature", 7.5407), ("flux", 8.2353)])
 def test_nusselt_between_plates(plates, wall, nusselt):
     (mesh, flow, state), alpha = plates, 1 / 150
-    start, held = np.zeros(len(mesh.points)), mesh.nodes_on("inlet")
+    start, held = np.zeros(flow.space.count), mesh.nodes_on("inlet")
     if wall == "temperature":
         start[mesh.nodes_on("wall")], held = 1, mesh.nodes_on("inlet", "wall")
     heat = Heat(flow.space, alpha, held)
-    heat.carry(flow.velocity(state))
+    heat.carry(flow.carrier(state))
     if wall == "temperature":
         theta = heat.steady(start)
     else:
-        theta = start.copy()
-        theta[heat.free] = spsolve(heat.jacobian(start), alpha * mesh.lengths_on("wall")[heat.free])
+        theta, flux = start.copy(), start.copy()
+        flux[: len(mesh.points)] = alpha * mesh.lengths_on("wall")
+        theta[heat.free] = Factors(heat.unknowns, heat.jacobian(start)).solve(flux[heat.free])
 
     def excess(column):
-        (speed, x), (values, _) = across(mesh, state[0::3], column), across(mesh, theta, column)
+        (speed, x), (values, _) = (
+            across(mesh, flow.velocity(state)[0], column),
+            across(mesh, theta, column),
+        )
         return values[0] - simpson(speed * values) / simpson(speed), x
 
     (first, near), (second, far) = excess(90), excess(110)

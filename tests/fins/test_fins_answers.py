@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from finite_elements import assembled
 from scipy.sparse.linalg import LinearOperator, eigs, splu
 
 from coolfront.errors import SolverError
@@ -59,8 +60,8 @@ def test_a_cylinder_starts_to_shed_near_reynolds_47_at_the_known_frequency():
 def test_the_stability_check_agrees_with_arpack(index):
     channel = Channel(Fins(outlines=shape(1, index)))
     flow, state = channel.flow, steady_flow(channel.flow, channel.stream)
-    jacobian, target = flow.jacobian(state), 0.05 + 0.22j
-    mass = flow.jacobian(state, 1.0) - jacobian
+    jacobian, target = assembled(flow, flow.jacobian(state)), 0.05 + 0.22j
+    mass = assembled(flow, flow.jacobian(state, 1.0)) - jacobian
     factors = splu((jacobian + target * mass).tocsc())
     inverse = LinearOperator(mass.shape, lambda x: factors.solve(mass @ x), dtype=complex)
     rate = target - 1 / eigs(inverse, k=1, tol=1e-8, v0=np.ones(mass.shape[0]))[0][0]
@@ -74,7 +75,7 @@ def test_without_a_steady_start_a_march_finds_the_same_answers(monkeypatch):
     expected = [outputs(known["outlines"]) for known in (ONE, SHEDDING)]
 
     def only_later(flow, start, refinement):
-        return steady_flow(flow, start, refinement) if start[2::3].any() else None
+        return steady_flow(flow, start, refinement) if flow.velocity(start)[1].any() else None
 
     monkeypatch.setattr(solver, "steady_flow", only_later)
     for known, direct in zip((ONE, SHEDDING), expected, strict=True):

@@ -30,12 +30,13 @@ def solve(case: BatteryChannel, refinement: int) -> FieldSolution:
         held=mesh.nodes_on("inlet"),
         source=np.where(solid, source, 0),
     )
-    heat.carry(velocity)
-    theta = heat.steady(np.zeros(len(mesh.points)))
+    heat.carry(flow.carrier(state))
+    theta = heat.steady(np.zeros(heat.space.count))
 
     # All that the cell releases crosses its wetted wall, whose length is 1.
     released, ends = source * case.half_thickness, Ends(mesh)
-    wall_gradient, wall_theta = released / diffusivity, mesh.lengths_on("bodies") @ theta
+    wall_gradient = released / diffusivity
+    wall_theta = mesh.lengths_on("bodies") @ theta[: len(mesh.points)]
     leaving = ends.heat_leaving(velocity, theta, heat.residual(theta))
     outputs = {
         "nusselt": float(wall_gradient / wall_theta),
@@ -50,8 +51,8 @@ def solve(case: BatteryChannel, refinement: int) -> FieldSolution:
 def _coolant_flow(case: BatteryChannel, mesh: Mesh, refinement: int) -> tuple[Flow, Floats]:
     gap = Space(mesh, ~mesh.solid)
     flow = Flow(gap, 1 / case.reynolds, held_velocity(mesh, ("inlet", "bodies"), ("mirrors",)))
-    start = np.zeros(3 * gap.count)
-    flow.velocity(start)[0, np.setdiff1d(gap.cells, mesh.nodes_on("bodies"))] = 1
+    start = np.zeros(flow.size)
+    flow.velocity(start)[0, np.setdiff1d(gap.nodes, mesh.nodes_on("bodies"))] = 1
     state = steady_flow(flow, start, refinement)
     if state is None:
         raise SolverError(

@@ -3,10 +3,8 @@
 import numpy as np
 
 from coolfront.arrays import Floats
+from coolfront.physics.fem.element import SIDE_MASS
 from coolfront.physics.fem.mesh import Mesh
-
-# The integrals of the products of the quadratic functions on an edge of length 1.
-_EDGE_MASS = np.array([[4, -1, 2], [-1, 4, 2], [2, 2, 16]]) / 30
 
 
 class Ends:
@@ -23,7 +21,7 @@ class Ends:
         of zero, and the force on the inlet is all pressure. That force converges faster than the
         pressure field does.
         """
-        return float(reaction[3 * self._inlet].sum() / self._inflow.sum())
+        return float(reaction[self._inlet].sum() / self._inflow.sum())
 
     def mass_error(self, velocity: Floats) -> float:
         """Outflow less inflow, as a fraction of the inflow."""
@@ -31,5 +29,5 @@ class Ends:
 
     def heat_leaving(self, velocity: Floats, theta: Floats, reaction: Floats) -> float:
         """Carried through the outlet, and conducted back through an inlet held at θ = 0."""
-        flux = ((velocity[0, self._outlet] @ _EDGE_MASS) * theta[self._outlet]).sum(axis=1)
+        flux = ((velocity[0, self._outlet] @ SIDE_MASS) * theta[self._outlet]).sum(axis=1)
         return float(self._lengths @ flux - reaction[self._inlet].sum())

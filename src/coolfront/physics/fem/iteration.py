@@ -7,20 +7,19 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from coolfront.arrays import Floats, Indices
-from coolfront.physics.fem.sparse import Factors, Matrix
+from coolfront.physics.fem.sparse import Factors, Unknowns
 
 
 class Equation(Protocol):
-    """inertia(∂state/∂t) + residual(state) = 0, at the `free` entries of the state."""
+    """residual(state, ∂state/∂t) = 0, at the `free` entries of the state."""
 
+    unknowns: Unknowns
     free: Indices
     weights: Floats  # 1 for each free entry that counts in a test of convergence, else 0
 
-    def inertia(self, rate: Floats) -> Floats: ...
+    def residual(self, state: Floats, rate: Floats | None = None) -> Floats: ...
 
-    def residual(self, state: Floats) -> Floats: ...
-
-    def jacobian(self, state: Floats, shift: float = 0.0) -> Matrix: ...
+    def jacobian(self, state: Floats, shift: float = 0.0) -> Floats: ...
 
 
 class Attempt(NamedTuple):

@@ -1,4 +1,4 @@
-"""A mesh of six-node triangles in a rectangular channel."""
+"""A mesh of cubic triangles in a rectangular channel."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,19 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from coolfront.arrays import Floats, Indices, Mask
-from coolfront.physics.fem.element import SIDES, SLOPES_AT_NODES
-from coolfront.physics.fem.sparse import elimination_order
+from coolfront.physics.fem.element import (
+    ALONG,
+    NODE_COUNT,
+    SIDE_MASS,
+    SIDE_NODES,
+    SIDES,
+    lattice,
+    slopes,
+)
+from coolfront.physics.fem.sparse import elimination_ranks
 
 # A curved side is eased until its cell's Jacobian is nowhere below this times the straight one's.
 FLATTEST = 0.2
+_SAMPLED_SLOPES = slopes(lattice(6)).transpose(0, 2, 1)[:, :NODE_COUNT]
 
 
 @dataclass(frozen=True)
 class Mesh:
     """Nodes are numbered in an order in which sparse factors stay small.
 
-    `cells` is shaped (cells, 6), anticlockwise. A boundary is shaped (edges, 3): two ends, then the
-    middle. `twin` is the node that holds each node's value: itself, except on a periodic side.
+    `cells` is shaped (cells, 9), anticlockwise. A boundary is shaped (edges, 4): two ends, then the
+    nodes between. `twin` is the node that holds a node's value: itself, except on a periodic side.
     """
 
     points: Floats
@@ -31,43 +40,51 @@ class Mesh:
         return np.unique(self.twin[np.concatenate([self.boundaries[name] for name in names])])
 
     def lengths_on(self, name: str) -> Floats:
-        """Simpson's weights by node: `lengths @ field` integrates along a straight boundary."""
+        """Weights by node: `lengths @ values` integrates along a straight boundary."""
         edges = self.boundaries[name]
         length = np.linalg.norm(self.points[edges[:, 1]] - self.points[edges[:, 0]], axis=1)
-        weights = np.outer(length, [1 / 6, 1 / 6, 2 / 3])
+        weights = np.outer(length, SIDE_MASS.sum(axis=0))
         totals = np.bincount(self.twin[edges].ravel(), weights.ravel(), len(self.points))
         return np.asarray(totals, float)
 
 
-def quadratic_mesh(
+def cubic_mesh(
     vertices: Floats,
     triangles: Indices,
     solid: Mask,
     boundaries: Mapping[str, Indices],
-    middles: Mapping[str, Floats] | None = None,
+    curves: Mapping[str, Floats] | None = None,
     periodic: tuple[str, str] | None = None,
 ) -> Mesh:
-    """Add a node to every side of anticlockwise triangles.
+    """Add nodes to every side of anticlockwise triangles.
 
-    A boundary is shaped (edges, 2), and is curved if it has `middles`. The edges of two `periodic`
-    boundaries face each other in order. Vertices that no triangle uses are dropped.
+    A boundary is shaped (edges, 2). A curved one has the places of its added nodes in `curves`. The
+    edges of two `periodic` boundaries face each other in order. Unused vertices are dropped.
     """
-    count = len(vertices)
-    sides, side_of = np.unique(edge_keys(triangles[:, SIDES], count), return_inverse=True)
-    cells = np.hstack([triangles, count + side_of.reshape(-1, 3)])
-    straight = np.vstack([vertices, (vertices[sides // count] + vertices[sides % count]) / 2])
-    edges = {
-        name: np.column_stack([ends, count + np.searchsorted(sides, edge_keys(ends, count))])
-        for name, ends in boundaries.items()
-    }
+    count, each = len(vertices), len(ALONG)
+    sides = np.unique(edge_keys(triangles[:, SIDES], count))
+
+    def between(ends: Indices) -> Indices:
+        """A side's nodes are numbered from its lower vertex."""
+        first = count + each * np.searchsorted(sides, edge_keys(ends, count))[..., None]
+        steps = np.arange(each)
+        return first + np.where(ends[..., :1] < ends[..., 1:], steps, steps[::-1])
+
+    cells = np.hstack([triangles, between(triangles[:, SIDES]).reshape(len(triangles), -1)])
+    start, end = vertices[sides // count, None], vertices[sides % count, None]
+    straight = np.vstack([vertices, (start + ALONG[:, None] * (end - start)).reshape(-1, 2)])
+    edges = {name: np.hstack([ends, between(ends)]) for name, ends in boundaries.items()}
     curved = straight.copy()
-    for name, places in (middles or {}).items():
-        curved[edges[name][:, 2]] = places
+    for name, places in (curves or {}).items():
+        curved[edges[name][:, 2:]] = places
     twin = np.arange(len(straight))
     if periodic:
         twin[edges[periodic[1]]] = edges[periodic[0]]
 
-    order = elimination_order(twin[cells], len(twin))
+    # The nodes of a side have the same neighbours, so they are ordered as one.
+    group = np.r_[np.arange(count), count + np.arange(len(sides)).repeat(each)]
+    groups = group[twin[cells[:, np.r_[:3, SIDE_NODES[:, 2]]]]]
+    order = np.argsort(elimination_ranks(groups, group[-1] + 1)[group], kind="stable")
     order = order[np.bincount(cells.ravel(), minlength=len(order))[order] > 0]
     number = np.empty_like(twin)
     number[order] = np.arange(len(order))
@@ -88,8 +105,8 @@ def edge_keys(edges: Indices, count: int) -> Indices:
 
 
 def jacobians(points: Floats, cells: Indices) -> Floats:
-    """The determinant of each cell's map, at each of its nodes."""
-    (x_r, x_s), (y_r, y_s) = points.T[:, None, cells] @ SLOPES_AT_NODES.transpose(0, 2, 1)
+    """The determinant of each cell's map, at points all over it."""
+    (x_r, x_s), (y_r, y_s) = points.T[:, None, cells] @ _SAMPLED_SLOPES
     determinant: Floats = x_r * y_s - x_s * y_r
     return determinant
 

@@ -11,14 +11,25 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
 
 from coolfront.arrays import Floats, Indices
-from coolfront.physics.fem.element import SIDES
+from coolfront.physics.fem.element import SIDE_NODES, on_a_side
 from coolfront.physics.fem.fields import Fields
 from coolfront.physics.fem.mesh import Mesh
 
 INK = "#222222"
 METAL = "#c8c8c8"
-_QUARTERS = np.array([[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]])
-_SIDES = np.column_stack([SIDES, [3, 4, 5]])
+_NINTHS = np.array(
+    [
+        [0, 3, 8],
+        [3, 9, 8],
+        [3, 4, 9],
+        [4, 5, 9],
+        [4, 1, 5],
+        [8, 9, 7],
+        [9, 6, 7],
+        [9, 5, 6],
+        [7, 6, 2],
+    ]
+)
 
 
 def draw(fields: Fields, folder: Path, note: str, is_slender: bool) -> list[Path]:
@@ -26,11 +37,11 @@ def draw(fields: Fields, folder: Path, note: str, is_slender: bool) -> list[Path
     mesh, speed = fields.mesh, np.hypot(*fields.velocity)
     length, height = np.ptp(mesh.points, axis=0)
     stretch = round(0.4 * length / height) if is_slender else 1
-    fluid, when = mesh.cells[~mesh.solid], f" ({note})" if note else ""
-    heat = _map(mesh, mesh.cells, fields.theta, f"Temperature θ{when}", "inferno", stretch)
+    fluid, when = fields.cells[~mesh.solid], f" ({note})" if note else ""
+    heat = _map(fields, fields.cells, fields.theta, f"Temperature θ{when}", "inferno", stretch)
     figures = {
         "temperature.png": heat,
-        "speed.png": _map(mesh, fluid, speed, f"Speed{when}", "viridis", stretch),
+        "speed.png": _map(fields, fluid, speed, f"Speed{when}", "viridis", stretch),
         "mesh.png": _wireframe(mesh, stretch, close_up=not is_slender),
     }
     for name, figure in figures.items():
@@ -40,24 +51,27 @@ def draw(fields: Fields, folder: Path, note: str, is_slender: bool) -> list[Path
 
 
 def paint_temperature(axes: Axes, fields: Fields) -> None:
-    _paint(_plan(axes, fields.mesh, 1), fields.mesh, fields.mesh.cells, fields.theta, "inferno")
+    _paint(_plan(axes, fields.mesh, 1), fields, fields.cells, fields.theta, "inferno")
 
 
 def _map(
-    mesh: Mesh, cells: Indices, field: Floats, title: str, colours: str, stretch: int
+    fields: Fields, cells: Indices, field: Floats, title: str, colours: str, stretch: int
 ) -> Figure:
     figure = Figure(figsize=(10, 6.4), layout="compressed")
-    axes = _plan(figure.add_subplot(facecolor=METAL, title=title), mesh, stretch)
-    figure.colorbar(_paint(axes, mesh, cells, field, colours), ax=axes, ticks=MaxNLocator(6))
+    axes = _plan(figure.add_subplot(facecolor=METAL, title=title), fields.mesh, stretch)
+    figure.colorbar(_paint(axes, fields, cells, field, colours), ax=axes, ticks=MaxNLocator(6))
     return figure
 
 
-def _paint(axes: Axes, mesh: Mesh, cells: Indices, field: Floats, colours: str) -> ScalarMappable:
-    # Quadratic elements overshoot a little beside a steep rise; that should not set the scale.
+def _paint(
+    axes: Axes, fields: Fields, cells: Indices, field: Floats, colours: str
+) -> ScalarMappable:
+    mesh = fields.mesh
+    # The elements overshoot a little beside a steep rise; that should not set the scale.
     top = field[mesh.nodes_on("bodies")].max() or field.max()
     top = top if field.max() < 1.05 * top else field.max()
-    x, y = mesh.points.T
-    triangles = Triangulation(x, y, cells[:, _QUARTERS].reshape(-1, 3))
+    x, y = fields.points.T
+    triangles = Triangulation(x, y, cells[:, _NINTHS].reshape(-1, 3))
     levels = np.linspace(0, top * (1 + 1e-9), 33)
     bands = axes.tricontourf(triangles, np.clip(field, 0, top), levels=levels, cmap=colours)
     _trace(axes, mesh, mesh.boundaries["bodies"], INK, 0.7)
@@ -70,9 +84,9 @@ def _wireframe(mesh: Mesh, stretch: int, close_up: bool) -> Figure:
     for axes in panels:
         _plan(axes, mesh, stretch)
         for cells, colour in ((~mesh.solid, "#2166ac"), (mesh.solid, "#b2182b")):
-            _trace(axes, mesh, mesh.cells[cells][:, _SIDES].reshape(-1, 3), colour, 0.3)
+            _trace(axes, mesh, mesh.cells[cells][:, SIDE_NODES].reshape(-1, 4), colour, 0.3)
         _trace(axes, mesh, mesh.boundaries["bodies"], INK, 0.9)
-    panels[0].set_title(f"Mesh: {len(mesh.cells):,} quadratic triangles")
+    panels[0].set_title(f"Mesh: {len(mesh.cells):,} cubic triangles")
     if close_up:
         bodies = mesh.points[mesh.nodes_on("bodies")]
         x, y = (bodies.min(axis=0) + bodies.max(axis=0)) / 2
@@ -89,8 +103,5 @@ def _plan(axes: Axes, mesh: Mesh, stretch: int) -> Axes:
 
 
 def _trace(axes: Axes, mesh: Mesh, edges: Indices, colour: str, width: float) -> None:
-    """Draw quadratic edges, each given as two ends and a middle."""
-    t = np.linspace(0, 1, 7)
-    shapes = np.column_stack([(1 - t) * (1 - 2 * t), t * (2 * t - 1), 4 * t * (1 - t)])
-    curves = list(shapes @ mesh.points[edges])
+    curves = list(on_a_side(np.linspace(0, 1, 10)) @ mesh.points[edges])
     axes.add_collection(LineCollection(curves, colors=colour, linewidths=width))

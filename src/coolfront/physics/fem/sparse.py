@@ -1,4 +1,4 @@
-"""Sparse factors, with the ordering found once for a mesh instead of once for each matrix."""
+"""From the cells' matrices to sparse factors, with the ordering found once for a mesh."""
 
 from typing import Any, TypeAlias
 
@@ -12,8 +12,8 @@ from coolfront.errors import SolverError
 Matrix: TypeAlias = Any  # a scipy.sparse array
 
 
-def elimination_order(cells: Indices, count: int) -> Indices:
-    """The nodes in minimum-degree order."""
+def elimination_ranks(cells: Indices, count: int) -> Indices:
+    """Each node's place in a minimum-degree order."""
     # The ordering is that of the matrix plus its transpose, so each pair of nodes is needed once.
     rows, columns = (cells[:, side].ravel() for side in np.triu_indices(cells.shape[1], 1))
     diagonal = np.arange(count)
@@ -29,22 +29,67 @@ def elimination_order(cells: Indices, count: int) -> Indices:
         permc_spec="MMD_AT_PLUS_A",
         options={"SymmetricMode": True},
     )
-    return np.argsort(dropped.perm_c)
+    return np.asarray(dropped.perm_c)
+
+
+class Unknowns:
+    """The entries of a state that are solved for.
+
+    `shared` and `own` are each cell's entries: those that its neighbours have too, and the rest.
+    `free` lists the shared ones that are not held, in the `order` given, and then the cells' own.
+    """
+
+    def __init__(self, shared: Indices, own: Indices, order: Indices, size: int) -> None:
+        self.entries, self.free = np.hstack([shared, own]), np.r_[order, own.ravel()]
+        self.count = len(order)
+        number = np.full(size, self.count, np.int32)  # held entries go to one spare place
+        number[order] = np.arange(self.count)
+        self.places = number[shared]
+        ones = np.ones(shared.size), self.places.ravel(), np.arange(shared.size + 1, dtype=np.int32)
+        # It adds the cells' parts of a vector into the shared unknowns.
+        self.summing = sparse.csc_array(ones, (self.count + 1, shared.size)).tocsr()[:-1]
+
+    def transposed_sum(self, term: Floats) -> Matrix:
+        """The transpose of the matrix that the cells make on their shared entries, as CSC."""
+        width = self.places.shape[1]
+        columns = np.repeat(self.places, width, axis=0).ravel()
+        starts = np.arange(0, term.size + 1, width, dtype=np.int32)
+        rows = term.transpose(0, 2, 1).ravel(), columns, starts
+        whole = (self.summing @ sparse.csr_array(rows, (self.places.size, self.count + 1))).tocsc()
+        return sparse.csc_array((whole.data, whole.indices, whole.indptr[:-1]), (self.count,) * 2)
 
 
 class Factors:
-    """The LU factors of a CSR matrix whose unknowns are in elimination order."""
+    """Solves with the matrix that the cells' matrices add up to.
 
-    def __init__(self, matrix: Matrix) -> None:
+    Each cell's own unknowns are eliminated first (static condensation), and SuperLU does the rest.
+    """
+
+    def __init__(self, unknowns: Unknowns, term: Floats) -> None:
+        self._unknowns, shared = unknowns, unknowns.places.shape[1]
         try:
-            # Pivoting off the diagonal would undo the ordering and multiply the fill. The transpose
-            # needs no conversion, and SuperLU solves with it 30 % faster.
+            inverse = np.linalg.inv(term[:, shared:, shared:])
+            self._back = inverse @ term[:, shared:, :shared]
+            self._forth = np.hstack([term[:, :shared, shared:] @ inverse, inverse])
+            condensed = term[:, :shared, :shared] - term[:, :shared, shared:] @ self._back
+            # Pivoting off the diagonal would undo the ordering and multiply the fill. SuperLU
+            # solves 30 % faster with the factors of the transpose.
             self._lu = splu(
-                matrix.T, permc_spec="NATURAL", diag_pivot_thresh=0, relax=1, panel_size=4
+                unknowns.transposed_sum(condensed),
+                permc_spec="NATURAL",
+                diag_pivot_thresh=0,
+                relax=1,
+                panel_size=4,
             )
-        except RuntimeError as error:
+        except (RuntimeError, np.linalg.LinAlgError) as error:
             raise SolverError(f"the discrete equations are singular ({error}).") from error
 
     def solve(self, right: Floats) -> Floats:
-        solution: Floats = self._lu.solve(right, "T")
-        return solution
+        """Both vectors are of the free entries."""
+        count, places = self._unknowns.count, self._unknowns.places
+        cells, width = places.shape
+        passed = self._forth @ right[count:].reshape(cells, -1, 1)
+        loads = right[:count] - self._unknowns.summing @ passed[:, :width].ravel()
+        shared = np.append(self._lu.solve(loads, "T"), 0)
+        own = passed[:, width:] - self._back @ shared.take(places)[..., None]
+        return np.concatenate([shared[:-1], own.ravel()])

@@ -7,7 +7,7 @@ from coolfront.physics.fem.sparse import Factors
 
 TOLERANCE = 1e-5  # root mean square of the last correction, for a speed of about 1
 FACTORISATIONS = 12
-PATIENCE = 20  # iterations on one factorisation, which costs about as much as 25
+PATIENCE = 20  # iterations on one factorisation, which costs about as much
 DAMPING = 2.0
 
 
@@ -20,9 +20,11 @@ def steady_flow(flow: Flow, start: Floats, refinement: float = 1) -> Floats | No
     """
     state, shift, tolerance = start, 0.0, TOLERANCE / refinement**3
     for attempt in range(FACTORISATIONS):
-        factors = Factors(flow.jacobian(state, shift, picard=attempt == 0))
+        factors = Factors(flow.unknowns, flow.jacobian(state, shift, picard=attempt == 0))
         state, error, _ = iterate(flow, flow.residual, factors, state, tolerance, PATIENCE)
         if error < tolerance:
             return state
+        if error > 1:  # as large as the flow itself: it diverges
+            break
         shift = min(DAMPING * error, 0.5)
     return None

@@ -11,7 +11,7 @@ from coolfront.physics.fem.heat import Heat
 from coolfront.physics.fem.mesh import Mesh
 from coolfront.physics.fem.space import Space
 from coolfront.physics.fins.case import CHANNEL, INLET_LAYER, Fins
-from coolfront.physics.fins.sizing import fins_mesh, vortex_scale
+from coolfront.physics.fins.sizing import fins_mesh
 
 SETTLING = 3  # the first readings, whose averages must settle
 
@@ -36,13 +36,11 @@ class Channel:
         walls = ("bodies", *sides) if case.sides == "wall" else ("bodies",)
         held = held_velocity(mesh, ("inlet", *walls), sides if case.sides == "symmetry" else ())
         viscosity = 1 / case.reynolds
-        # Taylor-Hood cells conserve mass only on average, which shows in the heat that they carry.
-        grad_div = 0.08 * np.sqrt(case.reynolds * vortex_scale(case)) * fluid.cell_size
         subgrid = _subgrid(fluid, viscosity)
-        self.flow = Flow(fluid, viscosity, held, subgrid=subgrid, grad_div=grad_div)
-        self.stream = np.zeros(3 * fluid.count)
+        self.flow = Flow(fluid, viscosity, held, subgrid=subgrid)
+        self.stream = np.zeros(self.flow.size)
         speed = self.flow.velocity(self.stream)[0]
-        speed[fluid.cells] = 1
+        speed[fluid.nodes] = 1
         speed[mesh.nodes_on(*walls)] = 0
         speed[mesh.nodes_on("inlet")] = _inflow(mesh, has_walls=case.sides == "wall")
 
@@ -51,22 +49,26 @@ class Channel:
         if case.conductivity_ratio is None:
             self.unheated[self._fin_nodes] = 1
             given = mesh.nodes_on("inlet", "bodies")
-            self.heat = Heat(fluid, diffusivity, given, subgrid=_subgrid(fluid, diffusivity))
+            self.heat = Heat(
+                fluid, _conduction(fluid, diffusivity), given, subgrid=_subgrid(fluid, diffusivity)
+            )
         else:
             whole, solid = Space(mesh, np.ones_like(mesh.solid)), mesh.solid[:, None]
             self.heat = Heat(
                 whole,
-                diffusivity * np.where(solid, case.conductivity_ratio, 1),
+                np.where(
+                    solid, case.conductivity_ratio * diffusivity, _conduction(whole, diffusivity)
+                ),
                 mesh.nodes_on("inlet"),
                 subgrid=_subgrid(whole, diffusivity) * ~solid,
                 source=np.where(solid, case.heat_source, 0),
             )
             self._solid = Space(mesh, mesh.solid)
-            self._solid_volumes = self._solid.load(1.0)
-        self._volumes = fluid.load(1.0)
+            self._solid_volumes = self._solid.summed(self._solid.load(1.0))
+        self._volumes = fluid.summed(fluid.load(1.0))
 
     def steady_theta(self, state: Floats) -> Floats:
-        self.heat.carry(self.flow.velocity(state))
+        self.heat.carry(self.flow.carrier(state))
         return self.heat.steady(self.unheated)
 
     def read(
@@ -76,16 +78,14 @@ class Channel:
 
         The heat equation must carry this state's velocity.
         """
-        velocity, fluxes = self.flow.velocity(state), self.heat.residual(theta)
+        velocity, fluxes = self.flow.velocity(state), self.heat.residual(theta, warming)
         if warming is None:
             warming = np.zeros_like(theta)
-        else:
-            fluxes += self.heat.inertia(warming)
         if self.case.conductivity_ratio is None:
             # The residual gives the flux to twice the order of the gradient at the wall.
             heat, hottest = fluxes[self._fin_nodes].sum(), 1.0
         else:
-            heat = self._solid_volumes @ (self.case.heat_source - warming)
+            heat = self.case.heat_source * self._solid.dx.sum() - self._solid_volumes @ warming
             hottest = self._solid.peak(theta)
         taken = self._ends.heat_leaving(velocity, theta, fluxes) + self._volumes @ warming
         return Reading(
@@ -113,5 +113,14 @@ def _subgrid(space: Space, diffusivity: float) -> Floats:
     """What cells too coarse for this diffusivity need on top of it, for a speed of about 1."""
     # At a Péclet number of 700, a strength of 1 let wiggles beside the vortices grow without bound.
     strength = max(1 / (140 * diffusivity), 1.0)
-    needed: Floats = 0.02 * strength * (space.cell_size - 0.3 / np.sqrt(strength))
+    needed: Floats = 0.01 * strength * (space.cell_size - 0.6 / np.sqrt(strength))
     return np.maximum(needed - diffusivity, 0)
+
+
+def _conduction(space: Space, diffusivity: float) -> Floats:
+    """Each cell's diffusivity, which is raised along the outlet.
+
+    No temperature is given for what flows back there, and wiggles grow unless diffusion sets it.
+    """
+    at_outlet = np.isin(space.nodes, space.mesh.nodes_on("outlet")).any(axis=1, keepdims=True)
+    return np.asarray(np.maximum(diffusivity, 0.05 * space.cell_size * at_outlet))

@@ -10,24 +10,27 @@ from coolfront.errors import SolverError
 from coolfront.physics.fem.unsteady.averaging import Average, settled_average
 from coolfront.physics.fem.unsteady.marching import march
 from coolfront.physics.fem.unsteady.stability import Mode, growing_mode
-from coolfront.physics.fins.case import WIDTH, Fins, bounds
+from coolfront.physics.fins.case import CHANNEL, WIDTH, Fins, bounds
 from coolfront.physics.fins.channel import SETTLING, Channel
 
 LOWEST_FREQUENCY = 0.2  # the sides keep a wider body from shedding more slowly
 AT_REST = 1e-5  # the root mean square of ∂u/∂t below which a march has found a steady flow
 MOST_STEPS = 20_000
+START_UP = np.ptp(CHANNEL[:, 0])  # the stream's first passage, which is in no average
 
 
 class Marched(NamedTuple):
     """The last states. Without an `average` of the readings, the flow has come to rest."""
 
     state: Floats
+    rate: Floats
     theta: Floats
     average: Average | None
 
 
 def instability(channel: Channel, steady: Floats) -> Mode | None:
-    return growing_mode(channel.flow, steady, _seed(channel), _shifts(channel.case))
+    lowest, highest = max(_frequency(channel.case), 0.3), _highest_frequency(channel.case)
+    return growing_mode(channel.flow, steady, _seed(channel), lowest, highest)
 
 
 def guessed_mode(channel: Channel) -> Mode:
@@ -43,8 +46,12 @@ def march_until_settled(channel: Channel, base: Floats, mode: Mode, refinement: 
     excess = mode.rate.real / frequency
     push = min((2.2 + 8 * excess) * np.sqrt(excess), 0.8)
     start = base + push * mode.shape / np.abs(flow.velocity(mode.shape)).max()
-    # Vortices that outlive the channel carry the errors of the steps to its outlet.
-    fineness = refinement * max(case.reynolds / 10, 1) ** 0.25
+
+    def fineness(time: float) -> float:
+        """Vortices that outlive the channel carry the errors of the steps to its outlet."""
+        care = max(case.reynolds / 10, 1) ** 0.2 if time > START_UP else 1
+        return float(refinement * care)
+
     steps = march(flow, channel.heat, (start, channel.steady_theta(base)), frequency, fineness)
 
     probe, stride = flow.inertia(mode.shape), 2
@@ -55,18 +62,19 @@ def march_until_settled(channel: Channel, base: Floats, mode: Mode, refinement: 
         if len(rows) % (4 + len(rows) // 100):
             continue
         if np.sqrt(np.mean(flow.velocity(moving.rate) ** 2)) < AT_REST:
-            return Marched(moving.state, warming.state, None)
+            return Marched(moving.state, moving.rate, warming.state, None)
         record = np.array(rows)
         times, signal, readings = record[:, 0], record[:, 1], record[:, 2:]
         average = settled_average(times, signal, readings, SETTLING, 2 * mode.rate.real)
         # The exact θ is never negative. Wiggles from the start may still wash out.
-        if -warming.state.min() > reading.theta_max * (1 if average else 100):
+        lowest = warming.state[: len(channel.mesh.points)].min()
+        if -lowest > reading.theta_max * (1 if average else 100):
             raise SolverError(
-                f"the mesh cannot follow the temperature, which fell to {warming.state.min():.3g}. "
+                f"the mesh cannot follow the temperature, which fell to {lowest:.3g}. "
                 f"Lower reynolds ({case.reynolds:g}) or prandtl ({case.prandtl:g})."
             )
         if average:
-            return Marched(moving.state, warming.state, average)
+            return Marched(moving.state, moving.rate, warming.state, average)
     raise SolverError(
         f"the time averages had not settled by time {rows[-1][0]:.4g}. The flow is too irregular "
         f"at reynolds {case.reynolds:g}: lower it."
@@ -89,15 +97,11 @@ def _frequency(case: Fins) -> float:
     return float(max(1 / max(height, width / 4, 30 / case.reynolds), LOWEST_FREQUENCY))
 
 
-def _shifts(case: Fins) -> list[float]:
-    """A ladder of frequencies, from that of the whole group to that of the smallest fin to shed.
+def _highest_frequency(case: Fins) -> float:
+    """That of the smallest fin to shed.
 
     A fin of height D in a stream U sheds at about 0.8 U/D, and only if reynolds · U · D > 40.
     """
     smallest = min(np.ptp(bounds([curve])[:, 1]) for curve in case.curves)
     speed = min(WIDTH / (WIDTH - np.ptp(bounds(case.curves)[:, 1])), 3)
-    highest = 0.8 * speed / max(smallest, 40 / (case.reynolds * speed))
-    shifts = [max(_frequency(case), 0.3)]
-    while 3 * shifts[-1] < highest:
-        shifts.append(3 * shifts[-1])
-    return shifts
+    return float(0.8 * speed / max(smallest, 40 / (case.reynolds * speed)))

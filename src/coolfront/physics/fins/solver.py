@@ -31,10 +31,11 @@ def solve(case: Fins, refinement: int) -> FieldSolution:
             state, earlier, mode = steady, steady, growing
         if averaged:
             break
-        state, theta, average = march_until_settled(channel, state, mode, refinement)
+        state, rate, theta, average = march_until_settled(channel, state, mode, refinement)
         if average:
             outputs = _outputs(Reading(*average.means), shedding=True)
-            averaged = FieldSolution(outputs, Fields.of(channel.flow, state, theta), average.period)
+            fields = Fields.of(channel.flow, state, theta, rate)
+            averaged = FieldSolution(outputs, fields, average.period)
             # With no unstable steady flow behind it, an oscillation may just be dying slowly.
             if steady is not None:
                 break

@@ -15,8 +15,8 @@ from scipy.spatial.distance import cdist
 from coolfront.arrays import Floats, Indices, Mask
 from coolfront.errors import SolverError
 from coolfront.geometry.bezier import points_at
-from coolfront.physics.fem.element import SIDES
-from coolfront.physics.fem.mesh import Mesh, edge_keys, links, quadratic_mesh
+from coolfront.physics.fem.element import ALONG, SIDES
+from coolfront.physics.fem.mesh import Mesh, cubic_mesh, edge_keys, links
 from coolfront.physics.fem.meshing.lattice import graded_points
 from coolfront.physics.fem.meshing.spacing import Sizing, along_outlines, equidistribute
 
@@ -35,7 +35,7 @@ def channel_mesh(
 ) -> Mesh:
     """With `solid`, the bodies are meshed too. With `periodic`, the top is the bottom."""
     border = _Border(box, outlines, along_outlines(outlines, box, sizing))
-    size_at = _size_field(*border.body_edges(), sizing)
+    size_at = _size_field(border, sizing)
     border.space_walls(size_at)
     interior = graded_points(box, sizing.lattice, size_at)
     if not solid:
@@ -45,62 +45,59 @@ def channel_mesh(
     vertices, triangles = _conforming(border, _smoothed(vertices, triangles, border.count))
     is_solid = border.encloses(vertices[triangles].mean(axis=1))
     kept = ~is_solid | solid
-    return quadratic_mesh(
+    return cubic_mesh(
         vertices,
         triangles[kept],
         is_solid[kept],
         border.edges(),
-        {"bodies": border.body_edges()[0]},
+        {"bodies": border.on_bodies(ALONG)},
         ("bottom", "top") if periodic else None,
     )
 
 
 class _Border:
-    """The vertices on the boundaries. Opposite walls have theirs at the same places."""
+    """The vertices on the boundaries. The top has them at the same places as the bottom."""
 
     def __init__(self, box: Floats, outlines: list[Floats], parameters: list[Floats]) -> None:
         self.box, self.outlines, self.parameters = box, outlines, parameters
-        self.x, self.y = box.T
+        self.x, self.ys = box[:, 0], [box[:, 1]] * 2  # the inlet's, and the outlet's
 
     @property
     def count(self) -> int:
-        return 2 * (len(self.x) + len(self.y) - 2) + sum(len(t) - 1 for t in self.parameters)
+        return sum(self._counts)
+
+    @property
+    def _counts(self) -> list[int]:
+        ends, bodies = (len(y) - 2 for y in self.ys), (len(t) - 1 for t in self.parameters)
+        return [len(self.x), len(self.x), *ends, *bodies]
 
     def space_walls(self, size_at: Callable[[Floats], Floats]) -> None:
-        def spaced(axis: int) -> Floats:
-            # Closer toward the corners, where the size may change fastest.
-            fraction = (1 - np.cos(np.linspace(0, np.pi, 150))) / 2
-            places = np.interp(fraction, [0, 1], self.box[:, axis])
-            walls = np.repeat(self.box[:, None], len(places), axis=1)
-            walls[:, :, axis] = places
-            return equidistribute(places, np.minimum(size_at(walls[0]), size_at(walls[1])))
-
-        self.x, self.y = spaced(0), spaced(1)
+        # Closer toward the corners, where the size may change fastest.
+        fractions = (1 - np.cos(np.linspace(0, np.pi, 150))) / 2
+        x, y = (np.interp(fractions, [0, 1], ends) for ends in self.box.T)
+        bottom, top, *ends = map(size_at, self._walls(x, [y, y]))
+        self.x = equidistribute(x, np.minimum(bottom, top))
+        self.ys = [equidistribute(y, sizes) for sizes in ends]
 
     def vertices(self) -> Floats:
-        rows = [np.column_stack([self.x, np.full_like(self.x, y)]) for y in self.box[:, 1]]
-        inner = self.y[1:-1]
-        columns = [np.column_stack([np.full_like(inner, x), inner]) for x in self.box[:, 0]]
-        return np.vstack([*rows, *columns, *self._polygons()])
+        return np.vstack([*self._walls(self.x, [y[1:-1] for y in self.ys]), *self._polygons()])
 
     def edges(self) -> dict[str, Indices]:
-        counts = [len(self.x)] * 2 + [len(self.y) - 2] * 2 + [len(t) - 1 for t in self.parameters]
-        bottom, top, left, right, *bodies = np.split(np.arange(self.count), np.cumsum(counts)[:-1])
+        starts = np.cumsum(self._counts)[:-1]
+        bottom, top, left, right, *bodies = np.split(np.arange(self.count), starts)
         chains = bottom, top, np.r_[bottom[0], left, top[0]], np.r_[bottom[-1], right, top[-1]]
         walls = {name: links(c) for name, c in zip(WALLS, chains, strict=True)}
         return walls | {"bodies": np.vstack([links(np.append(ring, ring[0])) for ring in bodies])}
 
-    def body_edges(self) -> tuple[Floats, Floats]:
-        """The point of the outline halfway along each edge, and the edge's length."""
-        middles, lengths = [], []
-        for outline, t in zip(self.outlines, self.parameters, strict=True):
-            middles.append(points_at(outline, _halfway(outline, t)))
-            lengths.append(np.linalg.norm(np.diff(points_at(outline, t), axis=0), axis=1))
-        return np.vstack(middles), np.concatenate(lengths)
+    def on_bodies(self, fractions: Floats) -> Floats:
+        """The outlines' points at these fractions of each edge, shaped (edges, fractions, 2)."""
+        pairs = zip(self.outlines, self.parameters, strict=True)
+        points = [points_at(outline, _by_length(outline, t, fractions)) for outline, t in pairs]
+        return np.vstack(points).reshape(-1, len(fractions), 2)
 
     def split(self, missed: dict[str, Mask]) -> None:
         self.x = _halved(self.x, missed["bottom"] | missed["top"])
-        self.y = _halved(self.y, missed["inlet"] | missed["outlet"])
+        self.ys = list(map(_halved, self.ys, (missed["inlet"], missed["outlet"])))
         by_body = np.split(missed["bodies"], np.cumsum([len(t) - 1 for t in self.parameters])[:-1])
         self.parameters = [_halved(*pair) for pair in zip(self.parameters, by_body, strict=True)]
 
@@ -110,6 +107,11 @@ class _Border:
         inside: Mask = shapely.contains_xy(bodies, *points.T)
         return inside
 
+    def _walls(self, x: Floats, ys: list[Floats]) -> list[Floats]:
+        rows = [np.column_stack([x, np.full_like(x, y)]) for y in self.box[:, 1]]
+        ends = zip(self.box[:, 0], ys, strict=True)
+        return rows + [np.column_stack([np.full_like(y, end), y]) for end, y in ends]
+
     def _polygons(self) -> list[Floats]:
         return [points_at(o, t[:-1]) for o, t in zip(self.outlines, self.parameters, strict=True)]
 
@@ -118,16 +120,18 @@ def _halved(nodes: Floats, chosen: Mask) -> Floats:
     return np.sort(np.r_[nodes, ((nodes[1:] + nodes[:-1]) / 2)[chosen]])
 
 
-def _halfway(outline: Floats, t: Floats) -> Floats:
-    """The parameters that halve each edge by length, which an uneven speed in t would not."""
-    fine = np.linspace(t[:-1], t[1:], 8, endpoint=False, axis=1).ravel()
-    fine = np.r_[fine, t[-1]]
+def _by_length(outline: Floats, t: Floats, fractions: Floats) -> Floats:
+    """The parameters that divide each edge by length, which an uneven speed in t would not."""
+    fine = np.r_[np.linspace(t[:-1], t[1:], 16, endpoint=False, axis=1).ravel(), t[-1]]
     s = np.r_[0, np.cumsum(np.linalg.norm(np.diff(points_at(outline, fine), axis=0), axis=1))]
-    halfway: Floats = np.interp((s[:-1:8] + s[8::8]) / 2, s, fine)
-    return halfway
+    wanted = s[:-1:16, None] + fractions * np.diff(s[::16])[:, None]
+    return np.asarray(np.interp(wanted.ravel(), s, fine))
 
 
-def _size_field(seeds: Floats, sizes: Floats, sizing: Sizing) -> Callable[[Floats], Floats]:
+def _size_field(border: _Border, sizing: Sizing) -> Callable[[Floats], Floats]:
+    start, seeds, end = border.on_bodies(np.array([0, 0.5, 1])).swapaxes(0, 1)
+    sizes = np.linalg.norm(end - start, axis=1)
+
     def size_at(points: Floats) -> Floats:
         chunks = np.array_split(points, 1 + len(points) * len(seeds) // 100_000)
         grown = [(sizes + sizing.growth * cdist(chunk, seeds)).min(axis=1) for chunk in chunks]

@@ -1,6 +1,6 @@
 """Flow and heat marched together, with steps that follow the flow's own pace."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -11,19 +11,24 @@ from coolfront.physics.fem.heat import Heat
 from coolfront.physics.fem.unsteady.stepping import Stepper
 
 ANGLE = 0.16  # radians of the flow's oscillation in one step
-PRECISION = 0.05  # of each step's iteration, as a fraction of the step's change
+PRECISION = 0.08  # of each step's iteration, as a fraction of the step's change
 REVIEW = 16  # steps between changes of the step's length, each of which costs new factors
 
 
 def march(
-    flow: Flow, heat: Heat, start: tuple[Floats, Floats], frequency: float, fineness: float = 1
+    flow: Flow,
+    heat: Heat,
+    start: tuple[Floats, Floats],
+    frequency: float,
+    fineness_at: Callable[[float], float] = lambda time: 1,
 ) -> Iterator[tuple[Stepper, Stepper]]:
     """The flow and the temperature after each step, without end.
 
-    `frequency` is a guess at the angular frequency. Steps are `fineness` times shorter than usual.
+    `frequency` is a guess at the angular frequency. `fineness_at` says how many times shorter than
+    usual the steps are, at each time.
     """
-    angle = ANGLE / fineness
-    first = step = 0.8 * angle / frequency
+    fineness = fineness_at(0)
+    first = step = 0.8 * ANGLE / fineness / frequency
     moving = Stepper(flow, start[0], step, PRECISION / fineness)
     warming = Stepper(heat, start[1], step, PRECISION / fineness)
     while True:
@@ -32,14 +37,15 @@ def march(
             while not moving.advance(step):
                 if (step := step / 2) < first / 200:
                     raise _stalled("flow", moving, 2 * step)
-            heat.carry(flow.velocity(moving.state))
+            heat.carry(flow.carrier(moving.state))
             if not warming.advance(step):
                 raise _stalled("temperature", warming, step)
             yield moving, warming
             if count % 4 == 0:
                 changes += moving.change(1), moving.change(2)
         # In an oscillation, the second difference over the first is the angle of a step.
-        stretch = angle * changes[0] / changes[1] if changes[1] else 1.0
+        fineness = fineness_at(moving.times[0])
+        stretch = ANGLE / fineness * changes[0] / changes[1] if changes[1] else 1.0
         if not 0.85 < stretch < 1.35:
             step = min(step * min(max(stretch, 0.5), 1.5), 4 * first)
 

@@ -6,7 +6,6 @@ all growing modes lie outside a disc that holds all the others, whatever their f
 soonest where the frequency is near the shift.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from coolfront.arrays import Floats
 from coolfront.physics.fem.flow import Flow
 from coolfront.physics.fem.sparse import Factors
 
-FEWEST, MOST, BETWEEN_LOOKS = 30, 150, 10  # Arnoldi steps
+FEWEST, MOST, BETWEEN_LOOKS = 20, 150, 5  # Arnoldi steps
 BAND = 4  # one shift judges the modes whose rates are up to this many times as large
 SHARP = 0.2  # a growth rate is known once its uncertainty is below this fraction of it
 
@@ -25,20 +24,24 @@ class Mode(NamedTuple):
     shape: Floats  # a state: the mode at one instant
 
 
-def growing_mode(flow: Flow, state: Floats, seed: Floats, shifts: Iterable[float]) -> Mode | None:
+def growing_mode(
+    flow: Flow, state: Floats, seed: Floats, lowest: float, highest: float
+) -> Mode | None:
     """The fastest-growing mode that the first successful shift shows, or None for a stable flow.
 
-    `seed` is a state that every mode has a part in. A mode that cannot be told from a growing one
-    is returned too: only a march in time can decide.
+    `seed` is a state that every mode has a part in. The shifts rise from `lowest` until they cover
+    `highest`, the largest angular frequency that the flow may shed at. A mode that cannot be told
+    from a growing one is returned too: only a march in time can decide.
     """
-    for shift in shifts:
-        if mode := _arnoldi(flow, Factors(flow.jacobian(state, shift)), seed, shift):
+    shift = lowest
+    while True:
+        mode = _arnoldi(flow, state, seed, shift, min(BAND * shift, 2 * max(highest, shift)))
+        if mode or (shift := 3 * shift) >= highest:
             return mode
-    return None
 
 
-def _arnoldi(flow: Flow, factors: Factors, seed: Floats, shift: float) -> Mode | None:
-    state = np.zeros_like(seed)
+def _arnoldi(flow: Flow, steady: Floats, seed: Floats, shift: float, reach: float) -> Mode | None:
+    factors, state = Factors(flow.unknowns, flow.jacobian(steady, shift)), np.zeros_like(seed)
 
     def apply(vector: Floats) -> Floats:
         state[flow.free] = vector
@@ -63,7 +66,7 @@ def _arnoldi(flow: Flow, factors: Factors, seed: Floats, shift: float) -> Mode |
         residuals = remainder * np.abs(vectors[-1])
         doubt = residuals / np.abs(values) ** 2
         # Ritz values far from the shift belong to the mesh's finest, most damped modes.
-        growth = np.where(np.abs(rates) < BAND * shift, rates.real, -np.inf)
+        growth = np.where(np.abs(rates) < reach, rates.real, -np.inf)
         if not (growth + doubt > 0).any():
             return None
         lead = growth.argmax()

@@ -13,7 +13,7 @@ from coolfront.physics.fem.iteration import Equation, iterate
 from coolfront.physics.fem.sparse import Factors
 
 PATIENCE = 10  # iterations on one factorisation
-ALLOWANCE = 25  # iterations beyond three a step, after which new factors would have paid off
+FACTORING = 20  # new factors cost as much as this many iterations
 LEADING = 11 / 6  # the weight of the new state, once steps are of one length
 FLOOR = 1e-8  # a correction this small ends the iteration, however little the state changes
 
@@ -29,7 +29,7 @@ class Stepper:
         self.times, self.states = step * np.arange(0, -4, -1), np.tile(state, (4, 1))
         self.rate = np.zeros_like(state)
         self._factors: Factors | None = None
-        self._step, self._excess = 0.0, 0
+        self._step, self._costs = 0.0, [0]  # the iterations of each step on those factors
 
     @property
     def state(self) -> Floats:
@@ -38,7 +38,7 @@ class Stepper:
 
     def reaction(self) -> Floats:
         """The residual with its inertia: zero, except where values are held."""
-        return self.equation.inertia(self.rate) + self.equation.residual(self.state)
+        return self.equation.residual(self.state, self.rate)
 
     def change(self, order: int = 1) -> float:
         """The root mean square of the latest difference of this order."""
@@ -54,19 +54,21 @@ class Stepper:
         shift, history = weights[0], weights[1:] @ self.states[:3]
 
         def residual(state: Floats) -> Floats:
-            return equation.inertia(shift * state + history) + equation.residual(state)
+            return equation.residual(state, shift * state + history)
 
         state = _weights(ago[1:], 0) @ self.states
         tolerance = self.precision * self.change() + FLOOR
-        is_stale = self._excess > ALLOWANCE or step != self._step
+        # New factors pay once a step costs more than the average since the last ones were made.
+        average = (FACTORING + sum(self._costs)) / len(self._costs)
+        is_stale = step != self._step or self._costs[-1] > average
         for _ in range(3):
             if self._factors is None or is_stale:
-                self._factors = Factors(equation.jacobian(state, LEADING / step))
-                self._step, self._excess = step, 0
+                self._factors = Factors(equation.unknowns, equation.jacobian(state, LEADING / step))
+                self._step, self._costs = step, []
             state, error, used = iterate(
                 equation, residual, self._factors, state, tolerance, PATIENCE
             )
-            self._excess += max(used - 3, 0)
+            self._costs.append(used)
             if error < tolerance:
                 self.times, self.states = times[:4], np.vstack([state, self.states[:3]])
                 self.rate = shift * state + history
