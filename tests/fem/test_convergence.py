@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from finite_elements import assembled
+from scipy.linalg import eigvals
 
 from coolfront.geometry.bezier import circle
 from coolfront.physics.fem.backflow import Backflow
@@ -102,6 +103,15 @@ def test_backflow_gives_up_more_energy_than_it_brings_however_it_wiggles():
         u, v = velocity[:, mesh.twin[edges]] @ on_a_side((np.arange(400) + 0.5) / 400).T
         brought = np.sum(np.maximum(-u, 0) * (u**2 + v**2) / 2 * lengths)
         assert np.sum(Backflow(mesh).force(velocity) * velocity) > brought > 0
+
+
+def test_what_flows_back_through_the_outlet_grows_no_wiggles():
+    space = space_of(0.5)
+    heat, (_, y) = Heat(space, 1e-3, space.mesh.nodes_on("inlet", "bodies")), space.mesh.points.T
+    heat.carry(np.pad([np.cos(y), 0 * y], [(0, 0), (0, space.bubbles.size)]))
+    steady, shifted = (assembled(heat, heat.jacobian(np.zeros(space.count), s)) for s in (0, 1))
+    decay_rates = eigvals(steady.toarray(), (shifted - steady).toarray())
+    assert decay_rates.real.min() > 0
 
 
 def test_steps_of_changing_length_converge_at_third_order():

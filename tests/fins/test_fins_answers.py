@@ -120,6 +120,12 @@ def test_walls_add_friction_that_converges_with_the_mesh():
     )
 
 
+def test_a_fin_beside_the_outlet_converges_with_the_mesh():
+    case = Fins(outlines=[circle(1, (28.6, 0))], reynolds=8, prandtl=7, conductivity_ratio=10)
+    coarse, fine = (solve(case, mesh_refinement=k).outputs["theta_max"] for k in (1, 2))
+    assert coarse == pytest.approx(fine, rel=3e-3)
+
+
 def test_a_fin_that_conducts_well_is_isothermal():
     isothermal = outputs(ONE["outlines"])
     found = outputs(ONE["outlines"], conductivity_ratio=1e5, heat_source=3)

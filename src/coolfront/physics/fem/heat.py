@@ -12,6 +12,10 @@ from coolfront.physics.fem import forms
 from coolfront.physics.fem.space import Space
 from coolfront.physics.fem.sparse import Factors, Unknowns
 
+# No temperature is given for what flows back through the outlet, and wiggles there grow unless
+# diffusion sets it. So a cell's diffusivity is raised to keep that flow's Péclet number below this.
+BACKFLOW_PECLET = 10
+
 
 class Heat:
     """`held` lists the nodes that keep their starting values. Set the velocity with `carry`."""
@@ -31,12 +35,20 @@ class Heat:
         self.free = self.unknowns.free
         self.weights = np.ones(len(self.free))
         self._conduction = forms.diffusion(space, diffusivity)
+        on_outlet = np.isin(space.nodes, space.mesh.nodes_on("outlet"))
+        self._last = last = np.flatnonzero(on_outlet.any(axis=1))
+        self._peclets = ((space.cell_size / diffusivity) * on_outlet)[last]  # for a speed of 1
+        self._molecular = self._conduction[last]
         if subgrid is not None and subgrid.any():
             self._conduction += forms.subgrid_diffusion(space, subgrid)
+        self._without_backflow = self._conduction[last]
         self._source, self._velocity = source, np.zeros_like(space.x)
 
     def carry(self, velocity: Floats) -> None:
         self._velocity = self.space.in_reference(self.space.local(velocity))
+        backflow = -velocity[0, self.space.nodes[self._last]] * self._peclets
+        excess = np.maximum(backflow.max(axis=1) / BACKFLOW_PECLET - 1, 0)[:, None, None]
+        self._conduction[self._last] = self._without_backflow + excess * self._molecular
 
     def residual(self, state: Floats, rate: Floats | None = None) -> Floats:
         """At a held node it is the heat that the wall gives off."""

@@ -49,16 +49,12 @@ class Channel:
         if case.conductivity_ratio is None:
             self.unheated[self._fin_nodes] = 1
             given = mesh.nodes_on("inlet", "bodies")
-            self.heat = Heat(
-                fluid, _conduction(fluid, diffusivity), given, subgrid=_subgrid(fluid, diffusivity)
-            )
+            self.heat = Heat(fluid, diffusivity, given, subgrid=_subgrid(fluid, diffusivity))
         else:
             whole, solid = Space(mesh, np.ones_like(mesh.solid)), mesh.solid[:, None]
             self.heat = Heat(
                 whole,
-                np.where(
-                    solid, case.conductivity_ratio * diffusivity, _conduction(whole, diffusivity)
-                ),
+                diffusivity * np.where(solid, case.conductivity_ratio, 1),
                 mesh.nodes_on("inlet"),
                 subgrid=_subgrid(whole, diffusivity) * ~solid,
                 source=np.where(solid, case.heat_source, 0),
@@ -115,12 +111,3 @@ def _subgrid(space: Space, diffusivity: float) -> Floats:
     strength = max(1 / (140 * diffusivity), 1.0)
     needed: Floats = 0.01 * strength * (space.cell_size - 0.6 / np.sqrt(strength))
     return np.maximum(needed - diffusivity, 0)
-
-
-def _conduction(space: Space, diffusivity: float) -> Floats:
-    """Each cell's diffusivity, which is raised along the outlet.
-
-    No temperature is given for what flows back there, and wiggles grow unless diffusion sets it.
-    """
-    at_outlet = np.isin(space.nodes, space.mesh.nodes_on("outlet")).any(axis=1, keepdims=True)
-    return np.asarray(np.maximum(diffusivity, 0.05 * space.cell_size * at_outlet))

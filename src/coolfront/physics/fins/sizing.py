@@ -67,7 +67,7 @@ def _sizing(case: Fins, extent: Floats) -> Sizing:
         if case.sides == "wall":
             from_wall = CHANNEL[1, 1] - np.abs(y)
             from_corner = np.hypot(x - CHANNEL[0, 0], from_wall)
-            size = np.min([size, 2 * layer + from_wall, INLET_LAYER / 2 + GROWTH * from_corner], 0)
+            size = np.min([size, 2 * layer + from_wall, INLET_LAYER / 3 + GROWTH * from_corner], 0)
         return size
 
     return Sizing(

@@ -13,7 +13,7 @@ from coolfront.physics.fem.iteration import Equation, iterate
 from coolfront.physics.fem.sparse import Factors
 
 PATIENCE = 10  # iterations on one factorisation
-FACTORING = 20  # new factors cost as much as this many iterations
+FACTORING = 30  # new factors cost as much as this many iterations
 LEADING = 11 / 6  # the weight of the new state, once steps are of one length
 FLOOR = 1e-8  # a correction this small ends the iteration, however little the state changes
 
