@@ -14,7 +14,7 @@ from coolfront.physics.fem.sparse import Factors, Unknowns
 
 # No temperature is given for what flows back through the outlet, and wiggles there grow unless
 # diffusion sets it. So a cell's diffusivity is raised to keep that flow's Péclet number below this.
-BACKFLOW_PECLET = 10
+BACKFLOW_PECLET = 2
 
 
 class Heat:
