@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from coolfront.physics.fins import Fins, solve
 
-STEADY = [(1, 0.05), (1, 7), (5, 0.7), (10, 7), (20, 0.7), (20, 7)]  # reynolds, prandtl
+STEADY = [(1, 0.05), (1, 10), (5, 0.7), (10, 10), (20, 0.7), (20, 10)]  # reynolds, prandtl
 STEADY_SHAPES = [(1, 101), (1, 102), (1, 103), (5, 101)]  # none was used to choose the mesh
 SHEDDING = [(1, 4, 10), (1, 7, 10), (1, 11, 10), (1, 1, 30), (5, 1, 25)]  # fins, shape, reynolds
 SHEDDING += [(1, 0, 100), (1, 5, 100), (1, 7, 100)]  # only the first was used to choose the mesh

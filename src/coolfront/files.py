@@ -49,6 +49,11 @@ def read_shared(path: Path) -> bytes:
         return stream.read()
 
 
+def made_folder(folder: Path | str) -> Path:
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    return Path(folder)
+
+
 def replace_file(path: Path, content: str | bytes, patience: float = 2.0) -> None:
     """Write the file so that a reader, or a crash, sees either all of the old or all of the new.
 

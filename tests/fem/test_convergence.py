@@ -111,7 +111,8 @@ def test_what_flows_back_through_the_outlet_grows_no_wiggles():
     heat.carry(np.pad([np.cos(y), 0 * y], [(0, 0), (0, space.bubbles.size)]))
     steady, shifted = (assembled(heat, heat.jacobian(np.zeros(space.count), s)) for s in (0, 1))
     decay_rates = eigvals(steady.toarray(), (shifted - steady).toarray())
-    assert decay_rates.real.min() > 0
+    # An even temperature comes back as it left, at a rate near 0. Wiggles grew at a rate of 8.
+    assert decay_rates.real.min() > -0.01
 
 
 def test_steps_of_changing_length_converge_at_third_order():

@@ -120,6 +120,14 @@ def test_walls_add_friction_that_converges_with_the_mesh():
     )
 
 
+@pytest.mark.parametrize("corners", [[0, 1, 2, 3], [0, 1, 1, 2, 3]])
+def test_corners_in_a_narrow_gap_converge_with_the_mesh(corners):
+    block = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])[corners] * [0.5, 14.65]
+    case = Fins(outlines=[polygon(block)], reynolds=1, sides="symmetry")
+    coarse, fine = (solve(case, mesh_refinement=k).outputs for k in (1, 2))
+    assert figures(coarse) == pytest.approx(figures(fine), rel=5e-3)
+
+
 def test_a_fin_beside_the_outlet_converges_with_the_mesh():
     case = Fins(outlines=[circle(1, (28.6, 0))], reynolds=8, prandtl=7, conductivity_ratio=10)
     coarse, fine = (solve(case, mesh_refinement=k).outputs["theta_max"] for k in (1, 2))
@@ -156,7 +164,7 @@ def test_random_shapes_solve_and_balance(fins, index):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("prandtl", [0.05, 7])
+@pytest.mark.parametrize("prandtl", [0.05, 10])
 @pytest.mark.parametrize(("fins", "reynolds"), [(1, 1), (1, 100), (5, 1), (5, 25)])
 def test_the_corners_of_the_range_solve_and_balance(fins, reynolds, prandtl):
     found = outputs(shape(fins, 1), reynolds=reynolds, prandtl=prandtl)

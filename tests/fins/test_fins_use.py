@@ -41,7 +41,7 @@ def test_a_drawing_is_found_beside_the_study_or_else_here(tmp_path, monkeypatch,
     [
         ({"reynolds": 150}, "reynolds is 150, but the solver supports 1 to 100"),
         ({"reynolds": 0}, "reynolds is 0"),
-        ({"prandtl": 50}, "prandtl is 50, but the solver supports 0.05 to 7"),
+        ({"prandtl": 50}, "prandtl is 50, but the solver supports 0.05 to 10"),
         ({"outlines": [PIN, circle(1, (4, 0))], "reynolds": 30}, "with 2 fins .* 1 to 25"),
         ({"outlines": [PIN, circle(1, (2.1, 0))]}, "0.1 apart"),
         ({"outlines": [polygon([(0, 0), (2, 2), (2, 0), (0, 2)])]}, "crosses"),
@@ -78,7 +78,7 @@ def test_a_solution_has_its_declared_outputs_and_draws_its_fields(tmp_path, name
     model = load_model(name)
     solution = model.solve(model.case.model_validate(inputs))
     assert json.loads(json.dumps(solution.outputs)).keys() == model.outputs.keys() - REAL
-    *pictures, grid = solution.draw(tmp_path)
+    *pictures, grid = solution.draw(f"{tmp_path}/new")
     assert [path.name for path in pictures] == ["temperature.png", "speed.png", "mesh.png"]
     assert all(imread(path)[..., :3].std() > 0.05 for path in pictures)
     read = meshio.read(grid)

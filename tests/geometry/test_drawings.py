@@ -35,6 +35,10 @@ def test_control_points_survive_a_round_trip(tmp_path, name, fins):
         ('<path d="M0 0 h2 v1 z m5 0 q1 3 2 0 z"/>', [1, 2]),
         ('<polyline points="0,0 2,0 2,2"/><line x1="0" y1="0" x2="2" y2="2"/>', [2]),
         ('<defs><circle id="pin" r="1"/></defs><use href="#pin" x="4"/>', [np.pi]),
+        ('<circle r="1"/><circle r="1" fill="none" stroke="red"/>', [np.pi]),
+        ('<rect width="100%" height="100%" fill="white"/><circle r="1"/>', [np.pi]),
+        ('<path d="M-20 -20 h40 v40 h-40 z" fill="white"/><circle r="1"/>', [np.pi]),
+        ('<rect x="-20" y="-20" width="40" height="40"/>', [1600]),
     ],
 )
 def test_svg_shapes_are_read_in_user_units(tmp_path, body, areas):

@@ -30,6 +30,15 @@ def test_a_fin_meets_its_own_measure_and_no_more(outline, name, exact, way):
     assert not Sturdiness(**{name: 1.01 * exact}).is_met_by(outline)
 
 
+def test_a_fin_just_short_of_a_limit_does_not_slip_between_the_samples():
+    thin = [[0.985, -0.988, 0.64], [0.366, 0.359, -0.669], [0.411, -0.59, 0.961]]
+    [outline] = outlines_of([[*thin, [0.515, -0.212, -0.033]]])  # 0.990 thick
+    assert [Sturdiness(least).is_met_by(outline) for least in (0.985, 0.995)] == [True, False]
+    sharp = [[0.471, -0.232, 0.488], [0.639, -0.826, 0.2], [0.9, 0.558, 0.892]]
+    [outline] = outlines_of([[*sharp, [0.2, 0.802, 0.692], [0.201, -0.232, 0.376]]])  # 0.1976
+    assert [Sturdiness(0, least).is_met_by(outline) for least in (0.197, 0.198)] == [True, False]
+
+
 def test_random_fins_survive_an_opening_by_a_disc_of_their_radius():
     rng, least = np.random.default_rng(0), Sturdiness(0.4, 0.2)
     for _ in range(10):

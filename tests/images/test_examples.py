@@ -151,6 +151,21 @@ def test_a_blank_picture_is_refused(colour, tmp_path):
         predict(EXAMPLES / "fins/model", tmp_path / "blank.png")
 
 
+def test_a_mirror_image_has_the_same_forecast(tmp_path):
+    outlines, model = read_outlines(EXAMPLES / "five_fins/fin.svg"), EXAMPLES / "five_fins/model"
+    write_outlines(tmp_path / "mirrored.svg", [outline * [1, -1] for outline in outlines])
+    [found], [mirrored] = (
+        predict(model, p) for p in (model.with_name("fin.svg"), *tmp_path.iterdir())
+    )
+    assert values(mirrored) == pytest.approx(values(found), rel=1e-5)
+
+
+def test_a_drawing_outside_the_frame_is_refused(tmp_path):
+    write_outlines(tmp_path / "far.dxf", [circle(1.5, (100, 0))])
+    with pytest.raises(InputError, match=r"x from 98\.5 to 101\.5 .* sees x from -4 to 4"):
+        predict(EXAMPLES / "fins/model", tmp_path / "far.dxf")
+
+
 def test_a_table_of_pictures_is_forecast_like_each_alone(tmp_path):
     folder = EXAMPLES / "fins"
     table = write(tmp_path / "t.csv", f"shape\n{folder / 'fin.png'}\n{folder / 'fin.svg'}")

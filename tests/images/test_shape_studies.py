@@ -125,6 +125,9 @@ def test_no_proposal_and_no_pick_is_thinner_or_sharper_than_allowed(tmp_path):
     assert len(verdict.runs) == 100
     assert all(map(is_sturdy, [verdict.recommended, *verdict.runs[40:]]))
     assert sum(map(is_sturdy, verdict.runs[:40])) < 20
+    edit(study, "min_thickness = 1.5, min_tip_radius = 0.2", "min_tip_radius = 1")
+    verdict = Study.load(study).verdict()
+    assert (verdict.front, "improved the front" in verdict.advice.text) == ([], False)
 
 
 def test_the_recommended_fins_are_solved_drawn_and_set_beside_plain_ones(cli, tmp_path):
@@ -173,7 +176,7 @@ def test_status_reads_the_scores_without_loading_torch(cli, tmp_path):
     [
         ("fins = 1", "fins = 3", "fins: 3 is not an option"),
         ("anchors", "ankors", "Did you mean 'anchors'"),
-        ("anchors = [4]", "range = [0, 1]", "an image has no `range`"),
+        ("anchors = [4]", "range = [0, 1]", "a shape or picture has no `range`"),
         ('goal = "max"', 'surrogate = "gp"', "gp cannot learn from an image"),
         ('"fins"', '"battery_channel"', "takes no shape"),
         ('"sample"', '"par-ssm"', "does not apply to an image"),

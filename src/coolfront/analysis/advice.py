@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -194,7 +195,8 @@ def _after_images(assessment: Assessment) -> Advice:
             how = f"An image network needs at least {LEAST_ROWS} runs, and hundreds to be of use."
         return Advice(is_short, how if is_installed() else HOW_TO_INSTALL)
     sought = [run for run in assessment.dataset.having("done") if run.role in ("refine", "verify")]
-    counted_runs = [run for run in assessment.dataset.having("done") if run.feasible]
+    feasible = [run for run in assessment.dataset.having("done") if run.feasible]
+    counted_runs = list(compress(feasible, problem.admits(assessment.dataset.designs(feasible))))
     if not (sought and problem.goals and counted_runs):
         return Advice(False, "The network is trained: `coolfront predict` forecasts new images.")
     last = {run.id for run in sought[-(search.batch or max(1, len(sought) // 4)) :]}

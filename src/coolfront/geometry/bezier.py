@@ -5,6 +5,7 @@ segment starts where the one before it ends, and the last ends where the first s
 parameter t runs from 0 to the number of segments.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -25,6 +26,12 @@ def points_at(outline: Floats, t: Floats) -> Floats:
 def flatten(outline: Floats, per_segment: int = 64) -> Floats:
     """A polygon on the outline, with the first point not repeated."""
     return (_bernstein(per_segment) @ outline).reshape(-1, 2)
+
+
+def bounds(outlines: Sequence[Floats]) -> Floats:
+    """The box around the outlines: [[left, bottom], [right, top]]."""
+    points = np.vstack([flatten(outline) for outline in outlines])
+    return np.array([points.min(axis=0), points.max(axis=0)])
 
 
 def area(outline: Floats) -> float:

@@ -6,10 +6,13 @@ from pathlib import Path
 from types import ModuleType
 
 import numpy as np
+import shapely
+from scipy.spatial import KDTree
 
 from coolfront.arrays import Floats
 from coolfront.errors import InputError
 from coolfront.files import replace_file
+from coolfront.geometry.bezier import flatten
 from coolfront.geometry.raster import Frame
 
 SUFFIXES = (".svg", ".dxf")
@@ -70,7 +73,16 @@ def _closed(strokes: list[Floats]) -> list[Floats]:
         if len(run):
             run[:, 3] = np.roll(run[:, 0], -1, axis=0)
             outlines.append(run)
-    return outlines
+    return _each_once(outlines, near)
+
+
+def _each_once(outlines: list[Floats], near: float) -> list[Floats]:
+    """Programs often draw an outline twice: to fill it, and to stroke it."""
+    rings = np.array([shapely.linearrings(flatten(outline, 8)) for outline in outlines], object)
+    boxes = KDTree(shapely.bounds(rings).reshape(-1, 4))
+    first, second = boxes.query_pairs(near, np.inf, output_type="ndarray").T
+    repeats = set(second[shapely.hausdorff_distance(rings[first], rings[second]) <= near])
+    return [outline for number, outline in enumerate(outlines) if number not in repeats]
 
 
 def _take_next(waiting: list[Floats], end: Floats, near: float) -> Floats:

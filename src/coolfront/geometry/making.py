@@ -8,7 +8,10 @@ import shapely
 from coolfront.arrays import Floats
 from coolfront.geometry.bezier import flatten
 
-_PER_SEGMENT = 64
+# A rough polygon decides unless the fin is within this factor of a limit. Then a fine one does,
+# whose own error is below the last factor.
+_ROUGH, _DOUBT = 64, 1.05
+_FINE, _MARGIN = 1024, 1.001
 
 
 @dataclass(frozen=True)
@@ -24,18 +27,23 @@ class Sturdiness:
     def is_met_by(self, outline: Floats) -> bool:
         if not self:
             return True
-        points = flatten(outline, _PER_SEGMENT)
+        rough = flatten(outline, _ROUGH)
+        if not self._is_met_on(rough, 1):
+            return False
+        return self._is_met_on(rough, _DOUBT) or self._is_met_on(flatten(outline, _FINE), _MARGIN)
+
+    def _is_met_on(self, points: Floats, factor: float) -> bool:
         corners = points @ [1, 1j]
         sides = np.roll(corners, -1) - corners
         turns = np.angle(sides / np.roll(sides, 1))
         inwards = np.sign(turns.sum())
         lengths = (abs(sides) + abs(np.roll(sides, 1))) / 2
-        if (inwards * turns * self.tip_radius > lengths).any():
+        if (inwards * turns * factor * self.tip_radius > lengths).any():
             return False
         if not self.thickness:
             return True
         # From just inside the middle of each side, so that a probe does not touch its own side.
-        depths = np.array([1e-6, 1]) * self.thickness
+        depths = np.array([1e-6, factor]) * self.thickness
         ends = (corners + sides / 2)[:, None] + np.outer(1j * inwards * sides / abs(sides), depths)
         probes = shapely.multilinestrings(np.stack([ends.real, ends.imag], axis=-1))
         shapely.prepare(ring := shapely.linearrings(points))

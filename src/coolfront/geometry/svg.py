@@ -8,6 +8,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+import shapely
 import svgelements
 
 from coolfront.arrays import Floats
@@ -22,6 +23,7 @@ _SHOWN_ONLY_BY_REFERENCE = ("marker", "mask", "symbol")
 def read_strokes(path: Path) -> list[Floats]:
     try:
         root = ElementTree.fromstring(path.read_bytes())
+        page = _page(root)
         # Without these, coordinates stay in user units instead of being scaled to screen pixels.
         for name in ("viewBox", "width", "height"):
             root.attrib.pop(name, None)
@@ -33,6 +35,7 @@ def read_strokes(path: Path) -> list[Floats]:
         shapes = list(_shown(drawing))
         # Beside painted shapes, one with no fill and no stroke is an editor's bounding box.
         shapes = [shape for shape in shapes if _is_painted(shape)] or shapes
+        shapes = [shape for shape in shapes if not _is_backdrop(shape, page)] or shapes
         strokes = [stroke for shape in shapes for stroke in _strokes(shape)]
     except (ElementTree.ParseError, ValueError, TypeError, IndexError, RecursionError) as error:
         reason = str(error) or "bad path data"
@@ -44,7 +47,10 @@ def read_strokes(path: Path) -> list[Floats]:
 
 def read_page(path: Path) -> Frame | None:
     """What the page of a valid drawing shows, if it says."""
-    root = ElementTree.fromstring(path.read_bytes())
+    return _page(ElementTree.fromstring(path.read_bytes()))
+
+
+def _page(root: ElementTree.Element) -> Frame | None:
     view = svgelements.Viewbox(root.get("viewBox", ""))
     x, y = view.x or 0.0, view.y or 0.0
     width = view.width or svgelements.Length(root.get("width", 0)).value(ppi=96)
@@ -97,6 +103,19 @@ def _shown(item: Any) -> Iterator[Any]:
 
 def _is_painted(shape: Any) -> bool:
     return any(shape.values.get(paint, "none") != "none" for paint in ("fill", "stroke"))
+
+
+def _is_backdrop(shape: Any, page: Frame | None) -> bool:
+    """Whether it is a rectangle that covers the page."""
+    if isinstance(shape, svgelements.Rect) and shape.values.get("width") == "100%":
+        return bool(shape.values.get("height") == "100%")
+    strokes = [stroke for stroke in _strokes(shape) if stroke]
+    if page is None or len(strokes) != 1:
+        return False
+    corners = np.array(strokes[0])[:, [0, 3]].reshape(-1, 2) * _FLIP
+    inset = 1e-3 * (page.right - page.left)
+    box = shapely.box(page.left + inset, page.bottom + inset, page.right - inset, page.top - inset)
+    return len(corners) <= 10 and bool(shapely.multipoints(corners).convex_hull.covers(box))
 
 
 def _strokes(shape: Any) -> Iterator[list[Floats]]:

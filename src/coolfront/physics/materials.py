@@ -22,6 +22,7 @@ from coolfront.physics.model import Case
 
 ZERO_CELSIUS = 273.15
 ATMOSPHERE = 101_325.0
+GRAVITY = 9.81
 MOST_GLYCOL_PERCENT = 60  # where CoolProp's data for the mixtures end
 GLYCOLS = {"glycol": ("MEG", 62.07), "propylene_glycol": ("MPG", 76.09)}  # CoolProp's name; g/mol
 WATER_MOLAR_MASS = 18.015

@@ -59,9 +59,9 @@ class ImageVariable(Variable):
 
     def _check(self) -> None:
         if stray := [key for key in ("range", "levels", "choices", "step") if getattr(self, key)]:
-            raise InputError(f"an image has no `{stray[0]}`. Remove it.")
+            raise InputError(f"a shape or picture has no `{stray[0]}`. Remove it.")
         if self.unit or self.scale == "log":
-            raise InputError("an image has no `unit` or `scale`. Remove it.")
+            raise InputError("a shape or picture has no `unit` or `scale`. Remove it.")
 
     @property
     def count(self) -> None:
@@ -144,8 +144,9 @@ class Shape(ImageVariable):
 
     def from_unit_cube(self, coordinates: Floats) -> Floats:
         """Shapes have no order, so a coordinate is the seed of a random one."""
-        rngs = (np.random.default_rng(int(x * _SEEDS)) for x in coordinates)
-        return np.fromiter(map(self.random, rngs), object)
+        seeds = [int(x * _SEEDS) for x in coordinates]
+        shapes = {seed: self.random(np.random.default_rng(seed)) for seed in set(seeds)}
+        return np.fromiter(map(shapes.get, seeds), object)
 
     def allows(self, values: Floats) -> Mask:
         counts, least = set(self.anchors), self.least

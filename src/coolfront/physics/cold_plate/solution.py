@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from coolfront.files import made_folder
 from coolfront.physics.cold_plate.export.drawing import write_dxf
 from coolfront.physics.cold_plate.fields import PlateFields
 from coolfront.physics.model import Unit
@@ -43,9 +44,10 @@ OUTPUTS = {
 class PlateSolution(PlateFields):
     outputs: Mapping[str, float]
 
-    def draw(self, folder: Path) -> list[Path]:
-        """Write pictures, VTK files and the channel's DXF into an existing folder."""
+    def draw(self, folder: Path | str) -> list[Path]:
+        """Write pictures, VTK files and the channel's DXF into a folder."""
         from coolfront.physics.cold_plate.export.pictures import draw
         from coolfront.physics.cold_plate.export.vtk import write_vtk
 
+        folder = made_folder(folder)
         return [*draw(self, folder), *write_vtk(self, folder), *write_dxf(self.case, folder)]

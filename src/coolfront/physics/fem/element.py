@@ -43,6 +43,13 @@ def shapes(points: Floats) -> Floats:
     return np.hstack([nodal, 27 * corners.prod(axis=1, keepdims=True) * corners])
 
 
+def cubics(points: Floats) -> Floats:
+    """The functions of the nodes and of the centre, in which viewers expect a cubic."""
+    nodal, bubbles = np.split(shapes(points), [NODE_COUNT], axis=1)
+    centre = bubbles.sum(axis=1, keepdims=True)
+    return np.hstack([nodal - centre * shapes(CENTRE)[:, :NODE_COUNT], centre])
+
+
 def slopes(points: Floats) -> Floats:
     """Shaped (2, points, functions). An imaginary step differentiates without rounding."""
     return np.array([shapes(points + 1e-20j * axis[:, None]).imag * 1e20 for axis in np.eye(2)])

@@ -9,27 +9,17 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
+from scipy.spatial import Delaunay
 
 from coolfront.arrays import Floats, Indices
-from coolfront.physics.fem.element import SIDE_NODES, on_a_side
+from coolfront.physics.fem.element import SIDE_NODES, cubics, lattice, on_a_side
 from coolfront.physics.fem.fields import Fields
 from coolfront.physics.fem.mesh import Mesh
 
 INK = "#222222"
 METAL = "#c8c8c8"
-_NINTHS = np.array(
-    [
-        [0, 3, 8],
-        [3, 9, 8],
-        [3, 4, 9],
-        [4, 5, 9],
-        [4, 1, 5],
-        [8, 9, 7],
-        [9, 6, 7],
-        [9, 5, 6],
-        [7, 6, 2],
-    ]
-)
+_SAMPLES = lattice(6)  # each cell is drawn as the small triangles between these points
+_SMALL_TRIANGLES = Delaunay(_SAMPLES.T).simplices
 
 
 def draw(fields: Fields, folder: Path, note: str, is_slender: bool) -> list[Path]:
@@ -70,8 +60,9 @@ def _paint(
     # The elements overshoot a little beside a steep rise; that should not set the scale.
     top = field[mesh.nodes_on("bodies")].max() or field.max()
     top = top if field.max() < 1.05 * top else field.max()
-    x, y = fields.points.T
-    triangles = Triangulation(x, y, cells[:, _NINTHS].reshape(-1, 3))
+    x, y, field = (np.ravel(f[cells] @ cubics(_SAMPLES).T) for f in (*fields.points.T, field))
+    firsts = np.arange(0, len(x), _SAMPLES.shape[1])[:, None, None]
+    triangles = Triangulation(x, y, (firsts + _SMALL_TRIANGLES).reshape(-1, 3))
     levels = np.linspace(0, top * (1 + 1e-9), 33)
     bands = axes.tricontourf(triangles, np.clip(field, 0, top), levels=levels, cmap=colours)
     _trace(axes, mesh, mesh.boundaries["bodies"], INK, 0.7)

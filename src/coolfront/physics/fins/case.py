@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from coolfront.arrays import Floats
-from coolfront.geometry.bezier import flatten
-from coolfront.geometry.validity import CLEARANCE, fault
+from coolfront.geometry.bezier import bounds
+from coolfront.geometry.validity import CLEARANCE, JOINT, fault
 from coolfront.physics.fins.scales import RealUnits
 from coolfront.physics.model import within
 
@@ -18,7 +18,7 @@ WIDTH = 30.0
 INLET_LAYER = 0.2  # beside a wall, the inflow falls to zero over this distance
 REYNOLDS = (1.0, 100.0)
 REYNOLDS_OF_SEVERAL = (1.0, 25.0)
-PRANDTL = (0.05, 7.0)
+PRANDTL = (0.05, 10.0)
 
 Point = tuple[float, float]
 Outline = list[tuple[Point, Point, Point, Point]]
@@ -59,9 +59,9 @@ class Fins(RealUnits):
     @model_validator(mode="after")
     def _inside_the_channel(self) -> Self:
         low, high = bounds(self.curves)
-        if self.sides == "periodic" and high[1] - low[1] > (room := WIDTH - 2 * CLEARANCE):
+        if self.sides == "periodic" and high[1] - low[1] > (room := WIDTH - 2 * CLEARANCE) + JOINT:
             raise ValueError(
-                f"outlines span {high[1] - low[1]:.4g} in y, and periodic sides leave room for "
+                f"outlines span {high[1] - low[1]:.6g} in y, and periodic sides leave room for "
                 f"{room:g}. Scale them down or move them together."
             )
         for axis in (0,) if self.sides == "periodic" else (0, 1):
@@ -79,8 +79,10 @@ class Fins(RealUnits):
             return self
         if self.conductivity_ratio is not None:
             raise ValueError("Fins at a fin_temperature have no conductivity_ratio. Remove it.")
+        supported = REYNOLDS if len(self.outlines) == 1 else REYNOLDS_OF_SEVERAL
+        slowest, fastest = np.multiply(supported, (self.speed or 0) / scales.reynolds)
         for name, (low, high), fix in (
-            ("reynolds", REYNOLDS, "size or speed"),
+            ("reynolds", supported, f"size, or keep speed from {slowest:.3g} to {fastest:.3g} m/s"),
             ("prandtl", PRANDTL, "fluid or its temperatures"),
         ):
             value = getattr(scales, name)
@@ -114,12 +116,6 @@ class Fins(RealUnits):
         return self
 
 
-def bounds(curves: list[Floats]) -> Floats:
-    """The box around the outlines: [[left, bottom], [right, top]]."""
-    points = np.vstack([flatten(curve) for curve in curves])
-    return np.array([points.min(axis=0), points.max(axis=0)])
-
-
 _FORM = (
     "Give the path of an SVG or DXF file, or a list of fins, each a list of segments, each four "
     "[x, y] points."
@@ -136,4 +132,5 @@ def _segments(number: int, outline: Any) -> Any:
     if not (np.abs(points) < 1e6).all():
         worst = points.flat[np.abs(points).argmax()]
         raise ValueError(f"outline {number} has the coordinate {worst:g}. Keep it in the channel.")
-    return points.tolist()
+    has_length = np.ptp(points, axis=1).max(axis=1) > JOINT  # a repeated corner has none
+    return (points[has_length] if has_length.any() else points).tolist()

@@ -12,6 +12,7 @@ from coolfront.geometry.bezier import circle, flatten, polygon
 from coolfront.geometry.family import CENTRES, REACH
 from coolfront.physics.fins import solver
 from coolfront.physics.fins.case import Fins
+from coolfront.physics.fins.scales import REAL_OUTPUTS
 
 _SOLVES = 6
 _EQUAL_HEAT = 0.002
@@ -38,21 +39,29 @@ def beside_plain_fins(case: Fins) -> tuple[str, bytes]:
     """A sentence and a PNG picture. The plain fins are as many, at the family's centres."""
     own = PlainFins("recommended", case.curves, solver.solve(case, 1).outputs)
     sets = [own, *(_sized(case, own.outputs["heat"], form) for form in _FORMS)]
-    found = [f"{s.form} {s.outputs['heat']:.4g} and {s.outputs['pressure_drop']:.4g}" for s in sets]
+    found = [f"{fins.form} {' and '.join(_figures(case, fins))}" for fins in sets]
     note = f"Heat and pressure drop beside plain fins, by the solver: {'; '.join(found)}."
-    return note, _picture(sets)
+    return note, _picture(case, sets)
 
 
-def _picture(sets: list[PlainFins]) -> bytes:
+def _figures(case: Fins, fins: PlainFins) -> list[str]:
+    """Heat and pressure drop, in real units if the case has them."""
+    if (scales := case.scales) is None:
+        return [f"{fins.outputs[name]:.4g}" for name in REAL_OUTPUTS]
+    real = scales.real(fins.outputs)
+    return [f"{real[name]:.4g} {unit.solver}" for name, unit in REAL_OUTPUTS.values()]
+
+
+def _picture(case: Fins, sets: list[PlainFins]) -> bytes:
     figure = Figure(figsize=(3.6 * len(sets), 4.2), layout="constrained")
     points = [flatten(outline) for fins in sets for outline in fins.outlines]
     reach = max(REACH[len(sets[0].outlines)], *(1.05 * abs(p).max() for p in points))
     for axes, fins in zip(figure.subplots(1, len(sets), sharey=True), sets, strict=True):
         for outline in fins.outlines:
             axes.fill(*flatten(outline).T, fc=_ORANGE if fins is sets[0] else _GREY, ec="k", lw=0.6)
-        heat, drop = fins.outputs["heat"], fins.outputs["pressure_drop"]
+        heat, drop = _figures(case, fins)
         axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect=1, xlabel="x (flow →)")
-        axes.set_title(f"{fins.form}\nheat {heat:.4g}, pressure drop {drop:.4g}", size=11)
+        axes.set_title(f"{fins.form}\nheat {heat}, pressure drop {drop}", size=11)
     figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
     return picture.getvalue()
 

@@ -6,7 +6,14 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, field_validator, model_validator
 
 from coolfront.physics.air import HEAT_CAPACITY, Air
-from coolfront.physics.materials import ATMOSPHERE, ZERO_CELSIUS, FixedProperties, glycol_in, liquid
+from coolfront.physics.materials import (
+    ATMOSPHERE,
+    GRAVITY,
+    ZERO_CELSIUS,
+    FixedProperties,
+    glycol_in,
+    liquid,
+)
 from coolfront.physics.model import Case, Unit
 from coolfront.physics.quantities import OptionalLength
 
@@ -20,10 +27,14 @@ REAL_OUTPUTS = {
 
 
 class Scales(NamedTuple):
-    """`heat` and `pressure_drop` are what 1 of those outputs stands for."""
+    """`heat` and `pressure_drop` are what 1 of those outputs stands for.
+
+    `richardson` is buoyancy over inertia, Gr/Re², on a length of 1.
+    """
 
     reynolds: float
     prandtl: float
+    richardson: float
     heat: float
     pressure_drop: float
 
@@ -47,10 +58,12 @@ class RealUnits(Case):
         if size is None or speed is None or inlet is None or fin is None or self.fluid is None:
             return None
         density, viscosity, conductivity, capacity = _at_the_film(self.fluid, inlet, fin)
+        at_inlet, at_fin = (_at_the_film(self.fluid, end, end)[0] for end in (inlet, fin))
         return Scales(
             reynolds=density * speed * size / viscosity,
             prandtl=viscosity * capacity / conductivity,
-            heat=density * capacity * speed * size * (fin - inlet),
+            richardson=GRAVITY * abs(at_inlet - at_fin) / density * size / speed**2,
+            heat=density * capacity * speed * size * abs(fin - inlet),
             pressure_drop=density * speed**2,
         )
 
@@ -71,6 +84,8 @@ class RealUnits(Case):
         missing = [name for name in RealUnits.model_fields if getattr(self, name) is None]
         if 0 < len(missing) < len(RealUnits.model_fields):
             raise ValueError(f"Fins in real units also need {', '.join(missing)}.")
+        if not missing and self.inlet_temperature == self.fin_temperature:
+            raise ValueError("fin_temperature equals inlet_temperature, so no heat flows.")
         return self
 
 

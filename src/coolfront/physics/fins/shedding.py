@@ -7,10 +7,11 @@ import numpy as np
 
 from coolfront.arrays import Floats
 from coolfront.errors import SolverError
+from coolfront.geometry.bezier import bounds
 from coolfront.physics.fem.unsteady.averaging import Average, settled_average
 from coolfront.physics.fem.unsteady.marching import march
 from coolfront.physics.fem.unsteady.stability import Mode, growing_mode
-from coolfront.physics.fins.case import CHANNEL, WIDTH, Fins, bounds
+from coolfront.physics.fins.case import CHANNEL, WIDTH, Fins
 from coolfront.physics.fins.channel import SETTLING, Channel
 
 LOWEST_FREQUENCY = 0.2  # the sides keep a wider body from shedding more slowly

@@ -9,10 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from coolfront.arrays import Floats
+from coolfront.geometry.bezier import bounds
 from coolfront.physics.fem.mesh import Mesh
 from coolfront.physics.fem.meshing.mesher import channel_mesh
 from coolfront.physics.fem.meshing.spacing import Sizing
-from coolfront.physics.fins.case import CHANNEL, INLET_LAYER, Fins, bounds
+from coolfront.physics.fins.case import CHANNEL, INLET_LAYER, Fins
 
 WALL, WAKE, FAR = 0.8, 2.9, 7.0
 TURN, TIP, GROWTH = 0.45, 0.0065, 0.75
@@ -61,7 +62,8 @@ def _sizing(case: Fins, extent: Floats) -> Sizing:
         outside = np.hypot(aside, np.maximum(front - x, 0))
         far = behind / vortex
         # Vortices roll up close behind the fins, where they are smallest.
-        rolling_up, fading_away = 0.75 * fading**0.27 + 0.05 * far, 0.75 + 0.03 * fading * far
+        rolling_up = 0.75 * fading**0.27 + 0.05 * far
+        fading_away = 0.75 + fading * (0.02 * far - 0.15)
         in_wake = wake * np.minimum(rolling_up, fading_away)
         size: Floats = np.minimum(in_wake + GROWTH * outside, FAR)
         if case.sides == "wall":

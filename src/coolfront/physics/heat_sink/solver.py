@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 
 from coolfront.arrays import Floats, floats
 from coolfront.errors import SolverError
+from coolfront.files import made_folder
 from coolfront.physics.air import HEAT_CAPACITY, Air, pressure_at
 from coolfront.physics.heat_sink.base import BaseField, heated_patches
 from coolfront.physics.heat_sink.case import HeatSink
@@ -39,11 +40,12 @@ class SinkSolution:
     field: BaseField
     outputs: Mapping[str, float]
 
-    def draw(self, folder: Path) -> list[Path]:
+    def draw(self, folder: Path | str) -> list[Path]:
         """Write pictures of the base and of the fan's and the sink's curves, and the DXF."""
         from coolfront.physics.heat_sink.drawings import write_dxf
         from coolfront.physics.heat_sink.pictures import draw
 
+        folder = made_folder(folder)
         return [*draw(self.sink, self.field, self.outputs, folder), write_dxf(self.sink, folder)]
 
 

@@ -16,6 +16,7 @@ from scipy import ndimage
 from coolfront.arrays import Floats
 from coolfront.errors import InputError
 from coolfront.geometry import drawings, raster
+from coolfront.geometry.bezier import bounds
 from coolfront.geometry.pictures import read_picture, resized, traced
 from coolfront.geometry.raster import Frame, Pixels, Size
 from coolfront.problem.images import Source
@@ -92,6 +93,13 @@ class Canvas:
             )
         rings = raster.rings_of(outlines, frame, self.size)
         corners = np.concatenate(rings)
+        if (corners.max(axis=0) < 0).any() or (corners.min(axis=0) > self.size[::-1]).any():
+            (left, bottom), (right, top) = bounds(outlines)
+            raise InputError(
+                f"{source} lies at x from {left:.4g} to {right:.4g} and y from {bottom:.4g} to "
+                f"{top:.4g}, but the network sees x from {frame.left:g} to {frame.right:g} and y "
+                f"from {frame.bottom:g} to {frame.top:g}. Move or scale the drawing."
+            )
         is_whole = bool(((corners > -1) & (corners < np.add(self.size[::-1], 1))).all())
         proportions = (frame.right - frame.left) / (frame.top - frame.bottom)
         return self._from_rings(rings), is_whole and self._keeps(proportions)

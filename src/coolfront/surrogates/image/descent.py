@@ -22,12 +22,9 @@ from coolfront.surrogates.image.trained import packed, unpacked
 from coolfront.surrogates.image.training_set import ImageDataset
 
 _WARM_UP = 0.05  # of the steps
-_WEIGHT_DECAY = 0.2
 # Beyond this many deviations an error counts by its size, not its square: a wrong label pulls less.
 _ROBUST_BEYOND = 0.1
 _SECONDS_BETWEEN_CHECKPOINTS = 10
-# As fractions of half the picture: along the stream, where it is only nearly true, and across it.
-_SLIDE = np.array([1 / 32, 3 / 32])
 
 
 @dataclass(frozen=True)
@@ -171,7 +168,7 @@ def _augmented(pictures: Tensor, recipe: Recipe, rng: np.random.Generator) -> Te
         pictures = torch.where(flipped[:, None, None, None], pictures.flip(2), pictures)
     if recipe.slide:
         places = np.stack(np.meshgrid(np.linspace(-1, 1, columns), np.linspace(-1, 1, rows)), -1)
-        offsets = rng.uniform(-_SLIDE, _SLIDE, (count, 1, 1, 2))
+        offsets = rng.uniform(np.negative(recipe.slide_by), recipe.slide_by, (count, 1, 1, 2))
         grid = (tensor(places, device) + tensor(offsets, device)).clamp(-1, 1)
         pictures = grid_sample(pictures, grid, align_corners=True)
     return pictures
@@ -181,7 +178,7 @@ def _optimizers(network: ImageNetwork, recipe: Recipe) -> list[torch.optim.Optim
     rate, betas = recipe.learning_rate, (recipe.betas[0], recipe.betas[1])
     if recipe.optimizer == "sgd":
         return [torch.optim.SGD(network.parameters(), rate, momentum=0.9)]
-    decay = 0 if recipe.as_published else _WEIGHT_DECAY
+    decay = 0 if recipe.as_published else recipe.weight_decay
     hidden: list[Tensor] = []
     rest: list[Tensor] = []
     for weight in network.parameters():

@@ -19,7 +19,8 @@ _MOST_EPOCHS = 100
 _PICTURES_SHOWN = {"sdfnet": 540_000, "cnn": 200_000, "xception": 30_000}
 
 _OURS: dict[str, dict[str, Any]] = {
-    "sdfnet": {"optimizer": "muon", "learning_rate": 8e-3},
+    "sdfnet": {"optimizer": "muon", "learning_rate": 4e-3, "weight_decay": 0.4}
+    | {"patch": 8, "blocks": [2, 2, 1], "slide_by": [1 / 16, 1 / 8], "reads_both_ways": True},
     "cnn": {"optimizer": "adam", "learning_rate": 1e-3},
     "xception": {"optimizer": "adam", "learning_rate": 1e-3},
 }
@@ -49,6 +50,11 @@ class Recipe(Entry):
 
     `as_published` means a network for each response, squared errors of its plain values, and a
     rate of `learning_rate / (1 + decay * step)`. Otherwise the rate rises and falls once.
+
+    `slide_by` is in fractions of half the picture: along the stream, where sliding is only nearly
+    harmless, and across it. `sdfnet` first reads a `patch` of pixels around every fourth, and its
+    stages have so many residual `blocks`. With `mirror`, a network that `reads_both_ways` forecasts
+    the mean of a picture and its mirror image. A saved recipe that lacks an entry had its default.
     """
 
     kind: str
@@ -60,10 +66,15 @@ class Recipe(Entry):
     batch: int | None = None
     betas: list[float] = [0.9, 0.999]
     decay: float = 0.0
+    weight_decay: float = 0.2
     as_published: bool = False
     train_share: float = 0.8
     mirror: bool = False
+    reads_both_ways: bool = False
     slide: bool = False
+    slide_by: list[float] = [1 / 32, 3 / 32]
+    patch: int = 4
+    blocks: list[int] = [1, 1, 1]
     filters: list[int] = [16, 32, 48, 64, 80, 80]
     dense: list[int] = [224]
 

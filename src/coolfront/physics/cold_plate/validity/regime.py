@@ -11,9 +11,8 @@ from coolfront.physics.cold_plate.case import ColdPlate
 from coolfront.physics.cold_plate.hydraulics.ports import Port
 from coolfront.physics.cold_plate.hydraulics.single import between_corners
 from coolfront.physics.evidence import Figure
-from coolfront.physics.materials import Properties, solid
+from coolfront.physics.materials import GRAVITY, Properties, solid
 
-GRAVITY = 9.81
 MOST_CHECKED_IMBALANCE = 3.4
 FORCED_BELOW = 0.1  # the Richardson number under which buoyancy is negligible
 USUAL_EXPANSION = 5e-4  # 1/K, between water's and an oil's, for a coolant of fixed properties

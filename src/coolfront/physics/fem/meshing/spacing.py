@@ -14,6 +14,7 @@ SAMPLES = 64  # on each segment, to measure length and turning
 TIPS_PER_EDGE = 5.5  # no edge is longer than this many of the shortest, however small the body
 KINK = np.radians(10)  # a joint that turns by more than this gets a node
 SHARP_KINK = np.radians(35)  # and the smallest edges, since stress and heat flux are singular there
+KINK_IN_A_GAP = 0.04  # such an edge is also at most this fraction of what the gap beside it allows
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ def _along_outline(outline: Floats, largest: Floats, sizing: Sizing) -> Floats:
     apart = np.where(is_kink, smallest / 20, smallest)
     sharpness = np.where(is_kink, np.pi + turns, turning[0])
     corners = _corners(lap, np.where(sharpness > sizing.turn, sharpness, 0), s, apart)
-    sizes[is_kink & (turns > SHARP_KINK)] = smallest
+    is_sharp = is_kink & (turns > SHARP_KINK)
+    sizes[is_sharp] = np.minimum(smallest, KINK_IN_A_GAP * largest[is_sharp])
 
     rise = sizing.growth * s
     forward = np.minimum.accumulate(sizes - rise) + rise

@@ -19,9 +19,14 @@ class ImageNetwork(nn.Module):
 
     def __init__(self, recipe: Recipe, canvas: Canvas, numbers: int, outputs: int) -> None:
         super().__init__()
+        self._reads_both_ways = recipe.mirror and recipe.reads_both_ways
         activation: type[nn.Module] = nn.ReLU
         if recipe.kind == "sdfnet":
-            self.body, dense, activation = sdfnet(canvas), [128], nn.SiLU
+            self.body, dense, activation = (
+                sdfnet(canvas, recipe.patch, recipe.blocks),
+                [128],
+                nn.SiLU,
+            )
         elif recipe.kind == "cnn":
             self.body, dense = cnn(canvas, recipe.filters), recipe.dense
         else:
@@ -35,6 +40,12 @@ class ImageNetwork(nn.Module):
         self.last = nn.Linear([width, *mixing][-1] + numbers, outputs)
 
     def features(self, pictures: Tensor, numbers: Tensor) -> Tensor:
+        found = self._features(pictures, numbers)
+        if self._reads_both_ways and not self.training:
+            return (found + self._features(pictures.flip(2), numbers)) / 2
+        return found
+
+    def _features(self, pictures: Tensor, numbers: Tensor) -> Tensor:
         seen = self.body(pictures.contiguous(memory_format=torch.channels_last))
         with torch.autocast(seen.device.type, enabled=False):  # a half has only three digits
             mixed = self.mixing(torch.cat([self.dense(seen.float()), numbers], dim=1))

@@ -10,17 +10,19 @@ _WIDTHS = (32, 48, 64)
 _LAST_CELLS = 4 * 6  # stages are added until the picture is this small
 
 
-def sdfnet(canvas: Canvas) -> nn.Sequential:
+def sdfnet(canvas: Canvas, patch: int, blocks: list[int]) -> nn.Sequential:
     """It ends in a mean over the picture, as a total heat or drag is a sum over the bodies.
 
     It has no normalisation layers, so a forecast never depends on the rest of its batch.
     """
-    layers = [_Views(canvas), nn.Conv2d(canvas.channels + 3, _WIDTHS[0], 4, stride=4)]
-    (rows, columns), widths = (-(-side // 4) for side in canvas.size), [*_WIDTHS]
-    layers.append(_Residual(before := widths.pop(0)))
-    while widths or rows * columns > _LAST_CELLS:
-        width = widths.pop(0) if widths else before
-        layers += [nn.SiLU(), nn.Conv2d(before, width, 3, 2, padding=1), _Residual(width)]
+    (before, depth), *stages = zip(_WIDTHS, blocks, strict=True)
+    first = nn.Conv2d(canvas.channels + 3, before, patch, stride=4, padding=(patch - 4) // 2)
+    layers = [_Views(canvas), first, *(_Residual(before) for _ in range(depth))]
+    rows, columns = (-(-side // 4) for side in canvas.size)
+    while stages or rows * columns > _LAST_CELLS:
+        width, depth = stages.pop(0) if stages else (before, 1)
+        layers += [nn.SiLU(), nn.Conv2d(before, width, 3, 2, padding=1)]
+        layers += [_Residual(width) for _ in range(depth)]
         before, rows, columns = width, (rows + 1) // 2, (columns + 1) // 2
     return nn.Sequential(*layers, nn.SiLU(), nn.Conv2d(before, before, 1), nn.SiLU(), _Mean())
 
