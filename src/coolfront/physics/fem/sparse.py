@@ -73,7 +73,7 @@ class Factors:
             self._forth = np.hstack([term[:, :shared, shared:] @ inverse, inverse])
             condensed = term[:, :shared, :shared] - term[:, :shared, shared:] @ self._back
             # Pivoting off the diagonal would undo the ordering and multiply the fill. SuperLU
-            # solves 30 % faster with the factors of the transpose.
+            # solves faster with the factors of the transpose.
             self._lu = splu(
                 unknowns.transposed_sum(condensed),
                 permc_spec="NATURAL",
