@@ -74,8 +74,8 @@ def test_the_stability_check_agrees_with_arpack(index):
 def test_without_a_steady_start_a_march_finds_the_same_answers(monkeypatch):
     expected = [outputs(known["outlines"]) for known in (ONE, SHEDDING)]
 
-    def only_later(flow, start, refinement):
-        return steady_flow(flow, start, refinement) if flow.velocity(start)[1].any() else None
+    def only_later(flow, start, *effort):
+        return steady_flow(flow, start, *effort) if flow.velocity(start)[1].any() else None
 
     monkeypatch.setattr(solver, "steady_flow", only_later)
     for known, direct in zip((ONE, SHEDDING), expected, strict=True):

@@ -11,7 +11,9 @@ PATIENCE = 20  # iterations on one factorisation, which costs about as much
 DAMPING = 2.0
 
 
-def steady_flow(flow: Flow, start: Floats, refinement: float = 1) -> Floats | None:
+def steady_flow(
+    flow: Flow, start: Floats, refinement: float = 1, factorisations: int = FACTORISATIONS
+) -> Floats | None:
     """The state, or None where the iteration finds none. `start` carries the boundary values.
 
     The first matrix is Picard's. The rest are Newton's, damped as by a step in time that lengthens
@@ -19,7 +21,7 @@ def steady_flow(flow: Flow, start: Floats, refinement: float = 1) -> Floats | No
     a mesh with this `refinement`.
     """
     state, shift, tolerance = start, 0.0, TOLERANCE / refinement**3
-    for attempt in range(FACTORISATIONS):
+    for attempt in range(factorisations):
         factors = Factors(flow.unknowns, flow.jacobian(state, shift, picard=attempt == 0))
         state, error, _ = iterate(flow, flow.residual, factors, state, tolerance, PATIENCE)
         if error < tolerance:

@@ -11,7 +11,8 @@ from coolfront.physics.fem.heat import Heat
 from coolfront.physics.fem.unsteady.stepping import Stepper
 
 ANGLE = 0.16  # radians of the flow's oscillation in one step
-PRECISION = 0.08  # of each step's iteration, as a fraction of the step's change
+# Of each step's iteration, as a fraction of the step's change. The flow's sets the steps too.
+PRECISION, PRECISION_OF_HEAT = 0.08, 0.2
 REVIEW = 16  # steps between changes of the step's length, each of which costs new factors
 
 
@@ -30,7 +31,7 @@ def march(
     fineness = fineness_at(0)
     first = step = 0.8 * ANGLE / fineness / frequency
     moving = Stepper(flow, start[0], step, PRECISION / fineness)
-    warming = Stepper(heat, start[1], step, PRECISION / fineness)
+    warming = Stepper(heat, start[1], step, PRECISION_OF_HEAT / fineness)
     while True:
         changes = np.zeros(2)
         for count in range(1, round(REVIEW * fineness) + 1):

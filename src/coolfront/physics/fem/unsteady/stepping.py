@@ -13,7 +13,8 @@ from coolfront.physics.fem.iteration import Equation, iterate
 from coolfront.physics.fem.sparse import Factors
 
 PATIENCE = 10  # iterations on one factorisation
-FACTORING = 30  # new factors cost as much as this many iterations
+FACTORING = 20  # new factors cost as much as this many iterations
+AHEAD = 4  # steps: factors are made for the middle of the time that they will serve
 LEADING = 11 / 6  # the weight of the new state, once steps are of one length
 FLOOR = 1e-8  # a correction this small ends the iteration, however little the state changes
 
@@ -61,9 +62,10 @@ class Stepper:
         # New factors pay once a step costs more than the average since the last ones were made.
         average = (FACTORING + sum(self._costs)) / len(self._costs)
         is_stale = step != self._step or self._costs[-1] > average
-        for _ in range(3):
+        for ahead in (AHEAD, 0, 0):
             if self._factors is None or is_stale:
-                self._factors = Factors(equation.unknowns, equation.jacobian(state, LEADING / step))
+                jacobian = equation.jacobian(state + ahead * (state - self.state), LEADING / step)
+                self._factors = Factors(equation.unknowns, jacobian)
                 self._step, self._costs = step, []
             state, error, used = iterate(
                 equation, residual, self._factors, state, tolerance, PATIENCE
