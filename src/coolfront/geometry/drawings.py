@@ -7,7 +7,6 @@ from types import ModuleType
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from coolfront.arrays import Floats
 from coolfront.errors import InputError
@@ -79,8 +78,9 @@ def _closed(strokes: list[Floats]) -> list[Floats]:
 def _each_once(outlines: list[Floats], near: float) -> list[Floats]:
     """Programs often draw an outline twice: to fill it, and to stroke it."""
     rings = np.array([shapely.linearrings(flatten(outline, 8)) for outline in outlines], object)
-    boxes = KDTree(shapely.bounds(rings).reshape(-1, 4))
-    first, second = boxes.query_pairs(near, np.inf, output_type="ndarray").T
+    corners = shapely.points(shapely.bounds(rings).reshape(-1, 4)[:, :2])
+    pairs = shapely.STRtree(corners).query(corners, "dwithin", near)
+    first, second = pairs[:, pairs[0] < pairs[1]]
     repeats = set(second[shapely.hausdorff_distance(rings[first], rings[second]) <= near])
     return [outline for number, outline in enumerate(outlines) if number not in repeats]
 
