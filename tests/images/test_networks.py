@@ -48,7 +48,12 @@ def test_xception_has_the_published_weights_for_one_channel_and_one_output():
     [
         ("sdfnet", 400, {"epochs": 8}, 0.9),
         ("cnn", 400, {"epochs": 8}, 0.7),
-        ("xception", 240, {"epochs": 4, "train_share": 0.7, "batch": 24}, 0.3),
+        (
+            "xception",
+            240,
+            {"epochs": 4, "train_share": 0.7, "batch": 12, "learning_rate": 3e-4},
+            0.3,
+        ),
     ],
 )
 def test_each_network_learns_the_solvers_heat(kind, rows, settings, least):

@@ -12,7 +12,7 @@ DAMPING = 2.0
 
 
 def steady_flow(
-    flow: Flow, start: Floats, refinement: float = 1, factorisations: int = FACTORISATIONS
+    flow: Flow, start: Floats, refinement: float = 1, factorisations: int | None = None
 ) -> Floats | None:
     """The state, or None where the iteration finds none. `start` carries the boundary values.
 
@@ -21,7 +21,7 @@ def steady_flow(
     a mesh with this `refinement`.
     """
     state, shift, tolerance = start, 0.0, TOLERANCE / refinement**3
-    for attempt in range(factorisations):
+    for attempt in range(factorisations or FACTORISATIONS):
         factors = Factors(flow.unknowns, flow.jacobian(state, shift, picard=attempt == 0))
         state, error, _ = iterate(flow, flow.residual, factors, state, tolerance, PATIENCE)
         if error < tolerance:

@@ -6,7 +6,7 @@ from coolfront.arrays import Floats
 from coolfront.errors import SolverError
 from coolfront.physics.fem.fields import Fields
 from coolfront.physics.fem.solution import FieldSolution
-from coolfront.physics.fem.steady import FACTORISATIONS, steady_flow
+from coolfront.physics.fem.steady import steady_flow
 from coolfront.physics.fins.case import Fins
 from coolfront.physics.fins.channel import Channel, Reading
 from coolfront.physics.fins.shedding import guessed_mode, instability, march_until_settled
@@ -21,9 +21,7 @@ def solve(case: Fins, refinement: int) -> FieldSolution:
     averaged: FieldSolution | None = None
     earlier: Floats | None = None
     for _ in range(ROUNDS):
-        steady = steady_flow(
-            channel.flow, state, refinement, NEARBY if averaged else FACTORISATIONS
-        )
+        steady = steady_flow(channel.flow, state, refinement, NEARBY if averaged else None)
         if steady is None:
             mode = guessed_mode(channel)
         else:

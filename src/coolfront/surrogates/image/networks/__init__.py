@@ -22,11 +22,8 @@ class ImageNetwork(nn.Module):
         self._reads_both_ways = recipe.mirror and recipe.reads_both_ways
         activation: type[nn.Module] = nn.ReLU
         if recipe.kind == "sdfnet":
-            self.body, dense, activation = (
-                sdfnet(canvas, recipe.patch, recipe.blocks),
-                [128],
-                nn.SiLU,
-            )
+            self.body = sdfnet(canvas, recipe.patch, recipe.blocks)
+            dense, activation = [128], nn.SiLU
         elif recipe.kind == "cnn":
             self.body, dense = cnn(canvas, recipe.filters), recipe.dense
         else:
