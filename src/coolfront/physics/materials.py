@@ -132,6 +132,21 @@ def glycol_in(name: str) -> tuple[str, float]:
     return match[1], float(match[2]) / 100
 
 
+def known_coolant(coolant: Any, otherwise: str = "") -> Any:
+    """A name or a table, checked here to give one message instead of one for each kind.
+
+    `otherwise` is added to the message about an unknown name.
+    """
+    if isinstance(coolant, Mapping):
+        return FixedProperties.model_validate(coolant)
+    if not isinstance(coolant, FixedProperties):
+        try:
+            glycol_in(str(coolant))
+        except ValueError as error:
+            raise ValueError(f"{error} {otherwise}".rstrip()) from None
+    return coolant
+
+
 @lru_cache
 def liquid(coolant: str | FixedProperties, pressure: float = ATMOSPHERE) -> Liquid:
     """The coolant of that name at an absolute pressure in Pa, or one with fixed properties."""

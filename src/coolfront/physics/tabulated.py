@@ -1,7 +1,9 @@
 """Inputs that are a small table, such as a pump's curve, which a study may also give as a file."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BeforeValidator, PlainSerializer
@@ -102,3 +104,12 @@ def in_unit(text: str, unit: str) -> float:
         example = "40 " + {"m": "mm", "": "%"}.get(unit, unit)
         raise ValueError(f"'{text}' is not a number with a unit. Write it like \"{example}\".")
     return number if given == unit else convert(number, given, unit or "1", difference=False)
+
+
+def by_rising_flow(rows: Rows, name: str, written: Callable[[float], str]) -> Rows:
+    """A pump's or a fan's curve. Raises ValueError if it has two rows at one flow."""
+    rows = sorted(rows)
+    for (flow, _), (same, _) in pairwise(rows):
+        if flow == same:
+            raise ValueError(f"{name} has two rows at {written(flow)}. Keep one.")
+    return rows

@@ -19,6 +19,7 @@ from coolfront.physics.fem.mesh import Mesh
 INK = "#222222"
 METAL = "#c8c8c8"
 _SAMPLES = lattice(6)  # each cell is drawn as the small triangles between these points
+_SAMPLED = cubics(_SAMPLES).T
 _SMALL_TRIANGLES = Delaunay(_SAMPLES.T).simplices
 
 
@@ -60,7 +61,7 @@ def _paint(
     # The elements overshoot a little beside a steep rise; that should not set the scale.
     top = field[mesh.nodes_on("bodies")].max() or field.max()
     top = top if field.max() < 1.05 * top else field.max()
-    x, y, field = (np.ravel(f[cells] @ cubics(_SAMPLES).T) for f in (*fields.points.T, field))
+    x, y, field = (np.ravel(f[cells] @ _SAMPLED) for f in (*fields.points.T, field))
     firsts = np.arange(0, len(x), _SAMPLES.shape[1])[:, None, None]
     triangles = Triangulation(x, y, (firsts + _SMALL_TRIANGLES).reshape(-1, 3))
     levels = np.linspace(0, top * (1 + 1e-9), 33)

@@ -11,7 +11,7 @@ from coolfront.physics.materials import (
     GRAVITY,
     ZERO_CELSIUS,
     FixedProperties,
-    glycol_in,
+    known_coolant,
     liquid,
 )
 from coolfront.physics.model import Case, Unit
@@ -70,14 +70,9 @@ class RealUnits(Case):
     @field_validator("fluid", mode="before")
     @classmethod
     def _known_fluid(cls, fluid: Any) -> Any:
-        if isinstance(fluid, Mapping):
-            return FixedProperties.model_validate(fluid)
-        if not isinstance(fluid, FixedProperties | None) and fluid != "air":
-            try:
-                glycol_in(str(fluid))
-            except ValueError as error:
-                raise ValueError(f'{error} The fins may also stand in "air".') from None
-        return fluid
+        if fluid in (None, "air"):
+            return fluid
+        return known_coolant(fluid, otherwise='The fins may also stand in "air".')
 
     @model_validator(mode="after")
     def _all_or_none(self) -> Self:

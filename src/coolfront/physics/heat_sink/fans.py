@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from coolfront.arrays import Floats
 from coolfront.errors import SolverError
 from coolfront.physics.evidence import number
 from coolfront.physics.model import Unit
-from coolfront.physics.tabulated import Column, Rows, Tabulated
+from coolfront.physics.tabulated import Column, Rows, Tabulated, by_rising_flow
 
 AIR_FLOW = Unit("m^3/s", bare="m^3/h")
 FAN_CURVE = Tabulated(
@@ -34,10 +33,7 @@ _LEAST_RISE = 0.01
 def checked_curve(rows: Rows | None) -> Rows | None:
     if rows is None:
         return None
-    rows = sorted(rows)
-    for (flow, _), (same, _) in pairwise(rows):
-        if flow == same:
-            raise ValueError(f"fan_curve has two rows at {_flow(flow)}. Keep one.")
+    rows = by_rising_flow(rows, "fan_curve", _flow)
     if rows[0][1] <= rows[-1][1]:
         raise ValueError(
             "fan_curve must give more pressure at its least flow than at its greatest. Check that "

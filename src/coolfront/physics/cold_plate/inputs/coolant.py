@@ -1,15 +1,13 @@
 """The coolant, and what drives it through the plate."""
 
-from collections.abc import Mapping
-from itertools import pairwise
 from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from coolfront.physics.materials import ATMOSPHERE, FixedProperties, Liquid, glycol_in, liquid
+from coolfront.physics.materials import ATMOSPHERE, FixedProperties, Liquid, known_coolant, liquid
 from coolfront.physics.model import Case, Unit
 from coolfront.physics.quantities import Temperature
-from coolfront.physics.tabulated import Column, Rows, Tabulated
+from coolfront.physics.tabulated import Column, Rows, Tabulated, by_rising_flow
 
 FLOW_RATE, PRESSURE = Unit("m^3/s", bare="L/min"), Unit("Pa", bare="kPa")
 OUTLET_PRESSURES = (2e4, 2e6)  # Pa
@@ -38,12 +36,7 @@ class CoolantInputs(Case):
     @field_validator("coolant", mode="before")
     @classmethod
     def _known_coolant(cls, coolant: Any) -> Any:
-        # Choosing the member of the union here gives one message instead of one for each member.
-        if isinstance(coolant, Mapping):
-            return FixedProperties.model_validate(coolant)
-        if not isinstance(coolant, FixedProperties):
-            glycol_in(str(coolant))
-        return coolant
+        return known_coolant(coolant)
 
     @field_validator("outlet_pressure")
     @classmethod
@@ -61,10 +54,7 @@ class CoolantInputs(Case):
     def _by_rising_flow(cls, rows: Rows | None) -> Rows | None:
         if rows is None:
             return None
-        rows = sorted(rows)
-        for (flow, _), (same, _) in pairwise(rows):
-            if flow == same:
-                raise ValueError(f"pump_curve has two rows at {flow * 60e3:g} L/min. Keep one.")
+        rows = by_rising_flow(rows, "pump_curve", lambda flow: f"{flow * 60e3:g} L/min")
         if rows[0][1] < rows[-1][1] or not rows[0][1]:
             raise ValueError(
                 "pump_curve must give more pressure at its least flow than at its greatest. "
